@@ -1,0 +1,1 @@
+"""Steer a swarm with learned leaders, and name the leaders of any swarm."""

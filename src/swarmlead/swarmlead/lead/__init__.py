@@ -1,0 +1,1 @@
+"""Leaders: their policy, the rally, training and the study."""

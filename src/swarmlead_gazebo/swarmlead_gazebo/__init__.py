@@ -1,0 +1,1 @@
+"""Gazebo worlds, robot models and bridge configuration for swarmlead."""
