@@ -3,12 +3,13 @@
 import dataclasses
 import difflib
 import functools
+import json
 import math
 import numbers
 import re
 import types
 import typing
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -56,23 +57,26 @@ class _TextLoader(yaml.BaseLoader):
         return merged | mapping
 
 
-def read_bytes(path: Path) -> bytes:
-    """Read a settings file, refusing one too large to be that."""
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"it is larger than the limit of {MAX_BYTES:,} bytes")
-    return path.read_bytes()
-
-
 def read_settings(kind: type[T], path: str | Path, version: int) -> T:
     """Read a YAML file into the dataclass `kind`. A file without `version` has version 1."""
+    return _read(kind, Path(path), version, lambda data: yaml.load(data, _TextLoader), MAX_BYTES)
+
+
+def read_json(kind: type[T], path: str | Path, version: int, max_bytes: int = MAX_BYTES) -> T:
+    """Read a JSON file into the dataclass `kind`."""
+    return _read(kind, Path(path), version, json.loads, max_bytes)
+
+
+def _read(kind: type[T], path: Path, version: int, parse: Callable[[bytes], Any], most: int) -> T:
     try:
-        document = yaml.load(read_bytes(Path(path)), _TextLoader)
-        return build(kind, without_version(document, version))
-    except (InputError, yaml.YAMLError, RecursionError) as error:
+        if path.stat().st_size > most:
+            raise InputError(f"it is larger than the limit of {most:,} bytes")
+        return build(kind, _without_version(parse(path.read_bytes()), version))
+    except (ValueError, yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path}: {' '.join(str(error).split())}") from None
 
 
-def without_version(document: Any, newest: int) -> dict[Any, Any]:
+def _without_version(document: Any, newest: int) -> dict[Any, Any]:
     """Check a document's format version, and return the rest of it."""
     if not isinstance(document, Mapping):
         raise InputError("it is empty" if document is None else "expected 'key: value' entries")
@@ -101,6 +105,10 @@ def build(kind: Any, value: Any, where: str = "") -> Any:
         if len(kinds) != len(items):
             raise InputError(f"{where} must have {len(kinds)} values, but has {len(items)}")
         return tuple(build(kinds[i], item, f"{where}[{i}]") for i, item in enumerate(items))
+    if kind is float and isinstance(value, float) and math.isfinite(value):
+        return float(value)
+    if kind is int and isinstance(value, float) and value.is_integer():
+        return int(value)
     text = str(_expect(value, (str, numbers.Number), "a single value", where)).strip()
     if origin is Literal:
         return choose(text, arguments, where)
@@ -155,6 +163,8 @@ def _number(kind: type, text: str, where: str) -> float:
         text = re.sub("[, ]", "", text)
     elif re.fullmatch(r"[-+]?[1-9]\d{0,2}" + (r"\." if kind is int else ",") + r"\d{3}", text):
         raise InputError(f"{where} is '{text}', which may mean thousands or decimals")
+    if kind is int and re.fullmatch(r"\d{1,40}", text):
+        return int(text)
     try:
         number = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:

@@ -1,9 +1,10 @@
 """Parallel work behind one `Executor` interface: local threads or a Dask cluster."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -13,6 +14,7 @@ Progress = Callable[[int, int], None]
 """Called with the work done so far and the total."""
 
 _MOST_IN_FLIGHT = 4096
+_pool = threading.local()
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -31,11 +33,19 @@ def open_executor(workers: int | None = None, cluster: str | None = None) -> Ite
         return
     if workers is not None and workers < 1:
         raise InputError(f"workers is {workers}, but must be at least 1")
-    threads = ThreadPoolExecutor(workers or core_count())
+    closed = threading.Event()
+    threads = ThreadPoolExecutor(workers or core_count(), "", setattr, (_pool, "closed", closed))
     try:
         yield threads
     finally:
+        closed.set()
         threads.shutdown(cancel_futures=True)
+
+
+def stop_if_abandoned() -> None:
+    """End a long task whose executor has closed, as it does on Ctrl-C."""
+    if hasattr(_pool, "closed") and _pool.closed.is_set():
+        raise CancelledError
 
 
 @contextmanager

@@ -1,0 +1,58 @@
+"""Unicycle motion within a robot's limits."""
+
+import math
+
+import numpy as np
+
+from swarmlead.swarm.angles import cos_sin
+from swarmlead.swarm.lanes import WIDTH, inline, load, store
+from swarmlead.swarm.rules import Values
+from swarmlead.swarm.state import (
+    HALF_TRACK,
+    HEADING,
+    HEADING_X,
+    HEADING_Y,
+    MAX_SPEED,
+    MAX_TURN,
+    SPEED,
+    TURN,
+    WHEEL_SPEED,
+    Table,
+    X,
+    Y,
+    stage,
+)
+
+
+@inline
+def clip(value: Values, bound: Values) -> Values:
+    """Keep a value within -bound..bound, and make NaN zero."""
+    return np.where(abs(value) >= 0, np.minimum(np.maximum(value, -bound), bound), 0.0)
+
+
+@stage
+def limit(commands: Table, limits: Table) -> None:
+    """Cut commands to what each robot can do. Turning has first call on the wheels."""
+    for at in range(0, commands.shape[1], WIDTH):
+        turn = clip(load(commands, TURN, at), load(limits, MAX_TURN, at))
+        spare = load(limits, WHEEL_SPEED, at) - abs(turn) * load(limits, HALF_TRACK, at)
+        fastest = np.minimum(spare, load(limits, MAX_SPEED, at))
+        speed = np.maximum(np.minimum(fastest, load(commands, SPEED, at)), 0.0)
+        store(commands, TURN, at, turn)
+        store(commands, SPEED, at, speed)
+
+
+@stage
+def move(state: Table, commands: Table) -> None:
+    """Turn, by at most pi, then advance along the new heading."""
+    for at in range(0, state.shape[1], WIDTH):
+        heading = load(state, HEADING, at) + load(commands, TURN, at)
+        heading = np.where(heading > math.pi, heading - 2 * math.pi, heading)
+        heading = np.where(heading < -math.pi, heading + 2 * math.pi, heading)
+        heading_x, heading_y = cos_sin(heading)
+        speed = load(commands, SPEED, at)
+        store(state, X, at, load(state, X, at) + speed * heading_x)
+        store(state, Y, at, load(state, Y, at) + speed * heading_y)
+        store(state, HEADING, at, heading)
+        store(state, HEADING_X, at, heading_x)
+        store(state, HEADING_Y, at, heading_y)
