@@ -30,8 +30,8 @@ T = TypeVar("T")
 class SwarmNode(Node, Generic[P]):
     """A node whose parameters are the fields of a dataclass, held in `settings`."""
 
-    def __init__(self, name: str, parameters: type[P]) -> None:
-        super().__init__(name)
+    def __init__(self, name: str, parameters: type[P], namespace: str | None = None) -> None:
+        super().__init__(name, namespace=namespace)
         self.finished = False  # set it to end the process
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         values = {field.name: self._declare(field) for field in dataclasses.fields(parameters)}  # type: ignore[arg-type]
@@ -52,7 +52,7 @@ class SwarmNode(Node, Generic[P]):
     def subscribe(
         self, topic: wire.Topic[T], callback: Callable[[T], object], qos: QoSProfile | None = None
     ) -> None:
-        """Call back with each decoded message. One that raises `InputError` is logged and dropped."""
+        """Call back with each decoded message. An `InputError` is logged, and drops it."""
 
         def receive(message: Any) -> None:
             try:
@@ -125,7 +125,7 @@ class _LibraryLog(logging.Handler):
 
 
 def run(make_node: Callable[[], SwarmNode[Any]]) -> None:
-    """A node's `main`: spin until Ctrl-C or SIGTERM; on bad input, give the reason and exit with 2."""
+    """A node's `main`: spin until Ctrl-C or SIGTERM. Bad input exits with 2 and the reason."""
     node: SwarmNode[Any] | None = None
 
     def interrupt(*_: object) -> None:

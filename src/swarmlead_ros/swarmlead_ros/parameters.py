@@ -1,4 +1,4 @@
-"""A node's parameters as a frozen dataclass, from which they are declared, checked and documented."""
+"""A node's parameters as a frozen dataclass, which declares, checks and documents them."""
 
 import dataclasses
 from dataclasses import dataclass

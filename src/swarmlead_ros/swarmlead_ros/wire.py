@@ -225,6 +225,7 @@ STATUS = json_topic("swarm/status")
 
 SIM_STATE = Topic("sim/state", PointCloud2, NEWEST, encode_state, decode_state)
 SIM_COMMANDS = Topic("sim/commands", PointCloud2, NEWEST, encode_commands, decode_commands)
+SIM_LEADERS = Topic("sim/leaders", PointCloud2, NEWEST, encode_state, decode_state)
 TRUTH = json_topic("sim/truth")
 RECEIPTS: Topic[Receipt] = Topic(
     "sim/receipts",
