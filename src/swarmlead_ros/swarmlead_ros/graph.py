@@ -18,6 +18,9 @@ MAX_SIMULATED = 10_000
 MAX_PER_ROBOT = 20  # beyond this, rclpy spends more on the topics than on the robots
 MAX_SPEED = 1000
 _FLOCK_EPS = 40.0  # the published optimum, in units
+REFUSED = 2  # the exit status of a node that was given bad input
+# Idle pool threads would spin on the cores that the other nodes need.
+NODE_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 REMAPPINGS = (("/clock", "clock"),)  # each namespace has its own time
 
 

@@ -20,6 +20,7 @@ from rclpy.timer import Timer
 from swarmlead.errors import InputError
 from swarmlead.settings import build
 from swarmlead_ros import wire
+from swarmlead_ros.graph import REFUSED
 
 FRAMES_A_RECEIPT = 16
 _SIGNAL_CHECK_SECONDS = 0.1
@@ -125,7 +126,7 @@ class _LibraryLog(logging.Handler):
 
 
 def run(make_node: Callable[[], SwarmNode[Any]]) -> None:
-    """A node's `main`: spin until Ctrl-C or SIGTERM. Bad input exits with 2 and the reason."""
+    """A node's `main`: spin until Ctrl-C or SIGTERM. Bad input ends it with the reason."""
     node: SwarmNode[Any] | None = None
 
     def interrupt(*_: object) -> None:
@@ -148,7 +149,7 @@ def run(make_node: Callable[[], SwarmNode[Any]]) -> None:
             node.destroy_node()
     except (InputError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
-        sys.exit(2)
+        sys.exit(REFUSED)
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # a launcher repeats the terminal's Ctrl-C
         signal.signal(signal.SIGTERM, signal.SIG_IGN)

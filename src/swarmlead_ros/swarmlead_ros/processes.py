@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from swarmlead.errors import InputError
-from swarmlead_ros.graph import REMAPPINGS, Graph, NodeSpec, Program
+from swarmlead_ros.graph import NODE_ENVIRONMENT, REMAPPINGS, Graph, NodeSpec, Program
 
 # Leads the children's process group, and ends the group when its input closes, as it does
 # however this process dies.
@@ -90,11 +90,7 @@ class Processes:
 
     def start(self, part: NodeSpec | Program) -> None:
         """Start one more part, or start one again that has ended."""
-        environment = os.environ | {
-            "ROS_LOG_DIR": str(self._logs),
-            "OMP_NUM_THREADS": "1",  # idle pool threads would spin on the cores that nodes need
-            "OPENBLAS_NUM_THREADS": "1",
-        }
+        environment = os.environ | NODE_ENVIRONMENT | {"ROS_LOG_DIR": str(self._logs)}
         if isinstance(part, Program):
             command, environment = list(part.command), environment | part.environment
         else:

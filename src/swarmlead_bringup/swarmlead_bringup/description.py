@@ -1,0 +1,76 @@
+"""Turns a graph and its options into a launch description."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
+from launch.events.process import ProcessExited
+from launch_ros.actions import Node
+
+from launch import Action, LaunchContext, LaunchDescription
+from swarmlead.errors import InputError
+from swarmlead.settings import build
+from swarmlead_ros.graph import (
+    NODE_ENVIRONMENT,
+    REFUSED,
+    REMAPPINGS,
+    Graph,
+    NodeSpec,
+    Options,
+    Program,
+)
+
+AnyOptions = TypeVar("AnyOptions", bound=Options)
+
+
+def describe(options: type[AnyOptions], graph: Callable[[AnyOptions], Graph]) -> LaunchDescription:
+    """Launch `graph`, with an argument for the namespace and for each field of `options`."""
+    fields = dataclasses.fields(options)
+
+    def start(context: LaunchContext) -> list[Action]:
+        given = context.launch_configurations
+        values = {field.name: given[field.name] for field in fields if given[field.name]}
+        return [_action(part, given["namespace"]) for part in graph(build(options, values))]
+
+    arguments = [
+        DeclareLaunchArgument(
+            field.name,
+            default_value=_as_text(field.default),
+            description=field.metadata["description"],
+        )
+        for field in fields
+    ]
+    namespace = DeclareLaunchArgument(
+        "namespace", default_value="", description="Keeps this swarm apart from others."
+    )
+    return LaunchDescription([*arguments, namespace, OpaqueFunction(function=start)])
+
+
+def _as_text(default: Any) -> str:
+    if isinstance(default, bool):
+        return str(default).lower()
+    return "" if default is None else str(default)
+
+
+def _action(part: NodeSpec | Program, namespace: str) -> Action:
+    def on_exit(event: ProcessExited, _: LaunchContext) -> None:
+        if event.returncode == REFUSED:  # any other node may be restarted by hand
+            raise InputError(f"{part.name} refused to start; its reason is above")
+
+    if isinstance(part, Program):
+        return ExecuteProcess(
+            cmd=list(part.command), name=part.name, additional_env=part.environment, output="screen"
+        )
+    return Node(
+        package=part.package,
+        executable=part.executable,
+        name=part.name,
+        namespace=namespace or None,
+        parameters=[part.parameters] if part.parameters else None,
+        remappings=list(REMAPPINGS),
+        arguments=list(part.arguments),
+        additional_env=NODE_ENVIRONMENT,
+        output="screen",
+        on_exit=on_exit,
+    )
