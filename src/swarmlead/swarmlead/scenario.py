@@ -136,7 +136,7 @@ class Scenario(Settings):
         """Return a copy with `changes`, of which a dict changes part of a section.
 
         `None` changes nothing, and `spread` and `rule` stand for `start.spread` and
-        `followers.rule`.
+        `followers.rule`. A number of agents or leaders ends its variation.
         """
         values = dict(vars(self))
         for key, value in changes.items():
@@ -150,6 +150,8 @@ class Scenario(Settings):
                 given = {choose(k, section, f"key in {key}:"): v for k, v in value.items()}
                 value = section | {k: v for k, v in given.items() if v is not None}
             values[key] = value
+            if key in ("agents", "leaders") and changes.get("variation") is None:
+                values["variation"] = dataclasses.replace(values["variation"], **{key: None})
         return build(Scenario, values)
 
     @property

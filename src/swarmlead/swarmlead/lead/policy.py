@@ -60,13 +60,15 @@ class Policy:
         """`hidden` and `output` as arrays."""
         return np.reshape(self.hidden, (-1, len(self.inputs) + 1)), np.array(self.output)
 
+    def weights(self) -> NDArray[np.float64]:
+        """The inverse of `from_weights`."""
+        return np.concatenate(self.hidden + self.output)
+
     def save(self, path: str | Path) -> None:
         """Write the policy's file."""
-        write_text(path, json.dumps(self.as_data(), indent=1) + "\n")
-
-    def as_data(self) -> dict[str, Any]:
-        """What the file holds."""
-        return {"version": VERSION, **dataclasses.asdict(self)}
+        entries = {"version": VERSION, **dataclasses.asdict(self)}.items()
+        lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in entries)
+        write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
 
 
 def check_inputs(inputs: tuple[str, ...]) -> tuple[str, ...]:

@@ -22,7 +22,7 @@ from swarmlead.workers import Progress, open_executor, ordered_map
 MAX_SAMPLES = 100_000_000
 MAX_TRIALS = 1_000_000
 _AGENT_STEPS_PER_TASK = 2e6  # enough to dwarf the cost of handing a task over
-EVALUATION, TRAINING, SELECTION = range(3)
+EVALUATION, TRAINING, SELECTION, STUDY = range(4)
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,11 @@ class Evaluation:
     reached: NDArray[np.float64]
     leader_speeds: NDArray[np.float64]
     approaches: NDArray[np.float64]
+
+    @classmethod
+    def joined(cls, parts: Sequence["Evaluation"]) -> "Evaluation":
+        """The trials of several evaluations together."""
+        return cls(*np.hstack([list(vars(part).values()) for part in parts]))
 
     @property
     def percent_reached(self) -> float:
@@ -145,7 +150,7 @@ def play_all(
         for column in range(0, len(networks), plays)
     )
     scores: list[Score] = []
-    for done in ordered_map(executor, functools.partial(_play, scenario), tasks):
+    for done in ordered_map(executor, functools.partial(play, scenario), tasks):
         scores += done
         if progress:
             progress(len(scores), len(seeds) * len(networks))
@@ -153,6 +158,7 @@ def play_all(
     return [Evaluation(*measures) for measures in table.transpose(1, 2, 0)]
 
 
-def _play(scenario: Scenario, task: tuple[Sequence[int], Sequence[Network]]) -> list[Score]:
+def play(scenario: Scenario, task: tuple[Sequence[int], Sequence[Network]]) -> list[Score]:
+    """A worker's task: some seeds, each played by some networks."""
     episodes = (Episode(scenario, seed) for seed in task[0])
     return [episode.play(network) for episode in episodes for network in task[1]]
