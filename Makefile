@@ -2,7 +2,6 @@
 PYTHON ?= python3
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 BIN := .venv/bin
-GAZEBO ?= .tools/gazebo
 
 # A sourced ROS would mix its libraries with those of the rclpy wheels.
 unexport PYTHONPATH LD_LIBRARY_PATH AMENT_PREFIX_PATH COLCON_PREFIX_PATH CMAKE_PREFIX_PATH
@@ -29,7 +28,7 @@ benchmark: setup
 setup: .venv/.ready
 
 .venv/.ready: pyproject.toml | $(UV)
-	$(UV) sync --quiet --python '>=3.10,<3.14'
+	$(UV) sync --quiet --python '>=3.10,<3.15'
 	touch .venv/COLCON_IGNORE $@
 
 # Debian and Ubuntu ship Python without venv or pip; the last resort needs neither.
@@ -40,3 +39,5 @@ setup: .venv/.ready
 	    $(PYTHON) -c "from urllib.request import urlretrieve as get; \
 	      get('https://bootstrap.pypa.io/pip/pip.pyz', '.tools/pip.pyz')" && \
 	    $(PYTHON) .tools/pip.pyz install --quiet --upgrade --target .tools uv)))
+
+-include gazebo.mk
