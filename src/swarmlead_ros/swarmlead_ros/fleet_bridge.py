@@ -16,7 +16,10 @@ from swarmlead.lead.control import draw_start
 from swarmlead_ros import wire
 from swarmlead_ros.fleet.lockstep import Lockstep
 from swarmlead_ros.fleet.reports import status_of, write_scores
+from swarmlead_ros.fleet.robots import RobotFleet
+from swarmlead_ros.fleet.roster import load_roster
 from swarmlead_ros.fleet.simulated import SimulatedFleet
+from swarmlead_ros.fleet.supervisor import Supervisor
 from swarmlead_ros.fleet.trial import Trial
 from swarmlead_ros.node import SwarmNode, run
 from swarmlead_ros.parameters import ScenarioParameters, parameter
@@ -75,7 +78,7 @@ class FleetBridge(SwarmNode[Parameters]):
         super().__init__("fleet_bridge", Parameters)
         self._scores = self._scores_folder()
         # The back end compiles the filter, so no request to arm can be waiting when that ends.
-        self._fleet: Fleet = self._simulated_fleet()
+        self._fleet: Fleet = self._robots() if self.settings.roster else self._simulated_fleet()
         self._trial = self._fleet.trial
         self._reported = self._trial.outcome
         self._faults: dict[str, set[str]] = {}
@@ -103,6 +106,13 @@ class FleetBridge(SwarmNode[Parameters]):
         lockstep = Lockstep(trial, settings.command_timeout, settings.start_timeout)
         return SimulatedFleet(self, lockstep, settings.per_robot, self._report_outcome)
 
+    def _robots(self) -> RobotFleet:
+        if self.settings.arm_when_ready and not self.get_parameter("use_sim_time").value:
+            raise InputError("arm_when_ready needs use_sim_time: real robots wait for fleet/arm")
+        roster = load_roster(self.settings.roster)
+        supervisor = Supervisor(roster, self._arrival_percent())
+        return RobotFleet(self, roster, supervisor, self.settings.rate, self._report_outcome)
+
     def _arrival_percent(self) -> float | None:
         return self.settings.arrival_percent if self.settings.trial else None
 
@@ -116,19 +126,19 @@ class FleetBridge(SwarmNode[Parameters]):
 
     def _serve(self, name: str, act: Callable[[], str]) -> None:
         def respond(_: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-            try:
-                response.success, response.message = True, act()
-                self._refusal = None
-            except InputError as error:
-                response.message = str(error)
-                self._refuse(name, error)
+            response.success, response.message = self._attempt(name, act)
             return response
 
         self.create_service(Trigger, name, respond)
 
-    def _refuse(self, request: str, error: InputError) -> None:
-        self._refusal = f"Refused {request}: {error}"
-        self.warn(self._refusal)
+    def _attempt(self, request: str, act: Callable[[], str]) -> tuple[bool, str]:
+        try:
+            answer, self._refusal = act(), None
+        except InputError as error:
+            self._refusal = f"Refused {request}: {error}"
+            self.warn(self._refusal)
+            return False, str(error)
+        return True, answer
 
     def _stop(self) -> str:
         self._trial.stop()
@@ -143,18 +153,19 @@ class FleetBridge(SwarmNode[Parameters]):
         return "Armed."
 
     def _on_goal(self, goal: wire.Array) -> None:
-        try:
-            self._trial.move_goal(goal)
-        except InputError as error:
-            self._refuse(wire.GOAL_POSE.name, error)
-            return
-        self._refusal = None
+        self._attempt(wire.GOAL_POSE.name, lambda: self._move_goal(goal))
+
+    def _move_goal(self, goal: wire.Array) -> str:
+        self._trial.move_goal(goal)
         self._send_goal(goal)
         if not (self.settings.roster or self._trial.held):  # a simulation carries on by itself
             self._arm()
+        return "Moved the goal."
 
     def _attend(self) -> None:
         self._fleet.attend()
+        if self.settings.arm_when_ready and not (self._trial.outcome or self._trial.held):
+            self._attempt(wire.ARM, self._arm)
         self._report_status()
 
     def _report_outcome(self) -> None:

@@ -1,6 +1,7 @@
 """A roster: the robots of one lab, their room and their goal, in metres, radians and seconds."""
 
 import dataclasses
+import json
 import math
 import re
 from collections import Counter
@@ -9,16 +10,18 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
+import yaml
 from numpy.typing import NDArray
 
 from swarmlead.errors import InputError
-from swarmlead.files import CONFIG, find_file
-from swarmlead.scenario import Arena, Scenario, load_scenario
+from swarmlead.files import CONFIG, find_file, write_text
+from swarmlead.scenario import MAX_DELAY, Arena, Scenario, load_scenario
 from swarmlead.settings import Settings, bounded, choose, read_settings
 from swarmlead_ros.fleet.models import MODELS, Model
 
 VERSION = 1
 MAX_ROBOTS = 200
+LATENCY = 0.1  # the least, from pose to wheels, that the safety filter allows for
 _WORD = r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*"
 _ROS_NAME = re.compile(rf"/?{_WORD}(/{_WORD})*")
 _FAR = 500.0
@@ -50,6 +53,7 @@ class Robot(Settings):
     pose: Literal["odometry", "mocap", "amcl"] = "odometry"
     topic: str | None = None  # of the pose source, if it is not the usual one
     watchdog: bool | None = None
+    onboard: bool = False  # a leader whose controller runs on the robot
 
     def __post_init__(self) -> None:
         for key, name in (("name", self.name), ("topic", self.topic)):
@@ -65,6 +69,8 @@ class Robot(Settings):
             object.__setattr__(self, "watchdog", not self.body.stops_itself)
         if not (self.watchdog or self.body.stops_itself):
             raise InputError(f"a {self.model} keeps its last command for ever: it needs a watchdog")
+        if self.onboard and self.role != "leader":
+            raise InputError("onboard is true, but only a leader's controller can run on its robot")
 
     @property
     def body(self) -> Model:
@@ -132,7 +138,9 @@ class Roster(Settings):
             raise InputError(f"scenario '{self.scenario}' is not a rally")
         if not (self.arena or scenario.arena):
             raise InputError(f"scenario '{self.scenario}' has no arena, so the roster needs one")
+        lag = min(math.ceil(round(LATENCY / seconds, 6)), MAX_DELAY)
         return scenario.changed(
+            sensing={"delay": max(scenario.sensing.delay, lag)},
             agents=len(self.robots),
             leaders=len(self.leaders),
             arena=self.arena and {key: size / metres for key, size in vars(self.arena).items()},
@@ -156,6 +164,22 @@ def outside_arena(scenario: Scenario, x: float, y: float) -> str | None:
     return f"({x:.4g}, {y:.4g}) is outside the arena, x within ±{half_x:g} and y ±{half_y:g} m"
 
 
+def misplaced(roster: Roster, scenario: Scenario, poses: NDArray[np.float64]) -> list[str]:
+    """Say which robots, at these poses, overlap each other or a wall."""
+    names, radii, places = roster.names, roster.radii, poses[:, :2]
+    apart = np.linalg.norm(places[:, None] - places, axis=2)
+    needed = radii[:, None] + radii
+    overlaps = [
+        f"{names[a]} and {names[b]} overlap: {apart[a, b]:.2f} m apart, not {needed[a, b]:.2f} m"
+        for a, b in np.argwhere(np.triu(apart < needed, 1))
+    ]
+    outside = np.flatnonzero((abs(places) + radii[:, None] > half_arena(scenario)).any(1))
+    return overlaps + [
+        f"{names[row]} at ({places[row, 0]:.2f}, {places[row, 1]:.2f}) is not inside the arena"
+        for row in outside
+    ]
+
+
 def load_roster(name: str | Path) -> Roster:
     """Read a shipped roster or a YAML file. Its scenario may be a file beside it."""
     path = find_file(name, CONFIG / "rosters", ".yaml", "roster")
@@ -172,3 +196,9 @@ def load_roster(name: str | Path) -> Roster:
     except (ValueError, OSError) as error:
         raise InputError(f"{path}: {error}") from None
     return roster
+
+
+def save_roster(roster: Roster, path: str | Path) -> None:
+    """Write a file that `load_roster` reads back."""
+    document = json.loads(json.dumps(dataclasses.asdict(roster)))  # lists and plain floats
+    write_text(path, yaml.safe_dump({"version": VERSION, **document}, sort_keys=False))

@@ -1,0 +1,209 @@
+#!/usr/bin/env python3
+"""Stops a robot whose commands have stopped. It runs on the robot, and needs only rclpy.
+
+    python3 watchdog.py --ros-args -r __ns:=/tb1
+
+It relays `cmd_vel_request` to `cmd_vel`, and sends zeros whenever requests cease. A second
+process, its guard, sends zeros if the relay itself is killed or hangs.
+"""
+
+import math
+import os
+import select
+import signal
+import subprocess
+import sys
+import time
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import rclpy
+from geometry_msgs.msg import Twist, TwistStamped
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.callback_groups import CallbackGroup
+from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.signals import SignalHandlerOptions
+
+REQUEST, OUTPUT, GUARD_SUFFIX = "cmd_vel_request", "cmd_vel", "_guard"
+VELOCITY_TYPES = {"geometry_msgs/msg/Twist": Twist, "geometry_msgs/msg/TwistStamped": TwistStamped}
+# Best effort, so that a link that comes back does not replay old commands.
+REQUEST_QOS = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+_TICK_SECONDS = 0.05
+_HANG_SECONDS = 0.3
+_FAREWELL_TICKS = 10
+_TIMEOUTS = (0.15, 0.4)
+
+
+@dataclass(frozen=True)
+class Parameters:
+    timeout: float = field(
+        default=0.3,
+        metadata={
+            "description": "Seconds without a request after which the robot is stopped.",
+            "range": _TIMEOUTS,
+            "live": False,
+        },
+    )
+    robots: tuple[str, ...] = field(
+        default=(),
+        metadata={
+            "description": "In a simulation, the robots to relay for. Empty: the node's namespace.",
+            "live": False,
+        },
+    )
+
+
+class VelocityWriter:
+    """Publishes `Twist` or `TwistStamped`, whichever the robot subscribes to."""
+
+    def __init__(self, node: Node, topic: str, group: CallbackGroup | None = None) -> None:
+        self.topic, self._node, self._group = node.resolve_topic_name(topic), node, group
+        self._publisher: Any = None
+
+    def adapt(self) -> bool:
+        """Look at who subscribes, and return whether anyone does."""
+        node, home = self._node, self.topic.rpartition("/")[0] or "/"
+        takers = node.get_subscriptions_info_by_topic(self.topic)
+        takers = [taker for taker in takers if taker.topic_type in VELOCITY_TYPES]
+        own = [taker for taker in takers if taker.node_namespace == home]
+        kinds = [VELOCITY_TYPES[taker.topic_type] for taker in own or takers]
+        if kinds and not (self._publisher and self._publisher.msg_type in kinds):
+            if self._publisher:
+                node.destroy_publisher(self._publisher)
+            # Reliable, which matches a subscriber of either kind.
+            self._publisher = node.create_publisher(
+                kinds[0], self.topic, 1, callback_group=self._group
+            )
+            self._message = kinds[0]()
+        return bool(kinds)
+
+    def send(self, speed: float, turn: float) -> None:
+        if self._publisher is None:
+            return
+        twist = self._message
+        if isinstance(twist, TwistStamped):
+            twist.header.stamp, twist = self._node.get_clock().now().to_msg(), twist.twist
+        twist.linear.x, twist.angular.z = (
+            (speed, turn) if math.isfinite(speed + turn) else (0.0, 0.0)
+        )
+        self._publisher.publish(self._message)
+
+
+class Relay:
+    """One robot's requests."""
+
+    def __init__(self, node: Node, prefix: str, clock: Clock, timeout: float) -> None:
+        self.writer = VelocityWriter(node, prefix + OUTPUT)
+        self._clock, self._timeout, self._heard_at = clock, timeout, -math.inf
+        self._adapted_at = -math.inf
+
+    def forward(self, request: Twist) -> None:
+        self._heard_at = self._clock.now().nanoseconds / 1e9
+        self.writer.send(request.linear.x, request.angular.z)
+
+    def tick(self) -> None:
+        if not 0 <= self._clock.now().nanoseconds / 1e9 - self._heard_at < self._timeout:
+            self.writer.send(0.0, 0.0)
+        if time.monotonic() - self._adapted_at >= 0.5:
+            self._adapted_at = time.monotonic()
+            self.writer.adapt()
+
+
+def _read_parameters(node: Node) -> Parameters:
+    values = {}
+    for each in fields(Parameters):
+        about = ParameterDescriptor(
+            description=each.metadata["description"], read_only=True, dynamic_typing=True
+        )
+        values[each.name] = node.declare_parameter(each.name, each.default or [], about).value
+    timeout, robots = values["timeout"], values["robots"]
+    if not (isinstance(timeout, float) and _TIMEOUTS[0] <= timeout <= _TIMEOUTS[1]):
+        raise ValueError(f"timeout is {timeout}, but must be from {_TIMEOUTS[0]} to {_TIMEOUTS[1]}")
+    if not (isinstance(robots, list) and all(isinstance(name, str) for name in robots)):
+        raise ValueError(f"robots is {robots}, but must be a list of names")
+    return Parameters(timeout, tuple(robots))
+
+
+def _relay() -> None:
+    ending: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda number, _: ending.append(number))
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    node = Node("watchdog")
+    settings, steady = _read_parameters(node), Clock(clock_type=ClockType.STEADY_TIME)
+    clock = node.get_clock() if node.get_parameter("use_sim_time").value else steady
+    prefixes = [f"{name}/" for name in settings.robots] or [""]
+    relays = {prefix: Relay(node, prefix, clock, settings.timeout) for prefix in prefixes}
+    topics = [relay.writer.topic for relay in relays.values()]
+    command = [sys.executable, __file__, "--guard", node.get_name(), node.get_namespace(), *topics]
+    pipe = subprocess.PIPE
+    # In a session of its own, the guard outlives a signal to the relay's process group.
+    with subprocess.Popen(command, 0, stdin=pipe, stdout=pipe, start_new_session=True) as guard:
+        assert guard.stdin and guard.stdout
+        heartbeat = guard.stdin.fileno()
+        os.set_blocking(heartbeat, False)
+
+        def tick() -> None:
+            for relay in relays.values():
+                relay.tick()
+            os.write(heartbeat, b".")  # raises if the guard has gone
+
+        guard.stdout.readline()
+        for prefix, relay in relays.items():
+            node.create_subscription(Twist, prefix + REQUEST, relay.forward, REQUEST_QOS)
+        node.create_timer(_TICK_SECONDS, tick, clock=steady)
+        node.get_logger().info(f"Guarding {', '.join(topics)}.")
+        executor = SingleThreadedExecutor()
+        executor.add_node(node)
+        try:
+            while not ending:
+                executor.spin_once()
+        finally:
+            for relay in relays.values():
+                relay.writer.send(0.0, 0.0)
+    node.destroy_node()
+    rclpy.shutdown()
+
+
+def _guard(name: str, namespace: str, *topics: str) -> None:
+    """Send zeros while the heartbeat on standard input is missing, and a last few when it ends."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+    node = Node(name + GUARD_SUFFIX, namespace=namespace, start_parameter_services=False)
+    writers = [VelocityWriter(node, topic) for topic in topics]
+    print(flush=True)
+    farewells, adapted_at = 0, -math.inf
+    while farewells < _FAREWELL_TICKS:
+        hung = not select.select([0], [], [], _HANG_SECONDS)[0]
+        ended = not (hung or os.read(0, 4096))
+        if ended or time.monotonic() - adapted_at >= 0.5:
+            adapted_at = time.monotonic()
+            for writer in writers:
+                writer.adapt()
+        for writer in writers if hung or ended else ():
+            writer.send(0.0, 0.0)
+        if ended:
+            farewells += 1
+            time.sleep(_TICK_SECONDS)
+    node.destroy_node()
+    rclpy.shutdown()
+
+
+def main() -> None:
+    try:
+        if sys.argv[1:2] == ["--guard"]:
+            _guard(*sys.argv[2:])
+        else:
+            _relay()
+    except (ValueError, BrokenPipeError, BlockingIOError) as error:
+        cause = error if isinstance(error, ValueError) else "the watchdog's guard has gone"
+        print(f"error: {cause}", file=sys.stderr)
+        sys.exit(2)
+
+
+if __name__ == "__main__":
+    main()
