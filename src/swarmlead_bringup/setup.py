@@ -1,6 +1,10 @@
+from pathlib import Path
+
 from setuptools import find_packages, setup
 
 NAME = "swarmlead_bringup"
+PATTERNS = ("launch/*.py", "config/*.*", "config/*/*.*")
+SHARED = [path for pattern in PATTERNS for path in sorted(Path().glob(pattern))]
 
 setup(
     name=NAME,
@@ -9,6 +13,7 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
+        *((f"share/{NAME}/{path.parent}", [str(path)]) for path in SHARED),
     ],
     extras_require={"test": ["pytest"]},
 )
