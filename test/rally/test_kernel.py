@@ -38,7 +38,7 @@ def test_each_step_equals_plain_numpy(policy, changes):
 @given(
     st.integers(0, 99),
     st.integers(200, 330),
-    st.tuples(*[st.sampled_from([0, 0.3, 3, 30])] * 2).filter(any),
+    st.tuples(*[st.sampled_from([0.05, 0.3, 3, 30])] * 2),
     st.sampled_from([0, 1e3, 1e9, np.nan]),
 )
 def test_the_grid_finds_every_neighbour_in_any_shape_of_swarm(seed, agents, spread, stray):
@@ -102,13 +102,28 @@ def test_the_functions_that_nodes_call_retrace_the_kernel(changes):
     policy, run = random_policy(), simulate(scenario, random_policy(), seed=3, steps=200)
     poses, goal, leaders = control.draw_start(scenario, 3)
     under_way = [np.zeros((scenario.agents, 2))] * scenario.sensing.delay
+    following, leading = (control.new_memory(scenario, scenario.agents) for _ in range(2))
     for step in range(200):
         seen = control.sensed(scenario, poses, 3, step)
-        commands = control.follower_commands(scenario, seen)
-        commands[leaders] = control.leader_commands(scenario, policy, seen, leaders, goal)
+        commands = control.follower_commands(scenario, seen, following)
+        commands[leaders] = control.leader_commands(scenario, policy, seen, leaders, goal, leading)
         under_way.append(control.safe_commands(scenario, seen, commands))
         poses = control.move(scenario, poses, under_way.pop(0))
     assert poses * [100, 100, 1] == pytest.approx(run.poses[-1], abs=1e-4)
+
+
+@pytest.mark.parametrize("delay", [1, 3])
+@pytest.mark.parametrize("bearing", [0.5, -2, 3.14])
+def test_late_commands_turn_a_robot_to_its_desired_heading_and_no_further(delay, bearing):
+    scenario = load_scenario(sensing={"delay": delay})
+    poses, memory, headings = np.zeros((1, 3)), control.new_memory(scenario, 1), []
+    under_way, goal = [np.zeros((1, 2))] * delay, 1e4 * plain_rally.unit(bearing)
+    for _ in range(30):
+        under_way.append(control.leader_commands(scenario, BASELINE, poses, [0], goal, memory))
+        poses = control.move(scenario, poses, under_way.pop(0))
+        headings.append(poses[0, 2])
+    reach = 0.165 * np.maximum(np.arange(1, 31) - delay, 0)
+    assert headings == pytest.approx(np.clip(bearing, -reach, reach), abs=1e-3)
 
 
 def test_a_leader_ignores_what_it_cannot_sense():

@@ -7,6 +7,7 @@ holds NaN is invisible to the others, and is told to stand.
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from swarmlead.errors import InputError
 from swarmlead.lead import physics, start
 from swarmlead.lead.episode import share_within
 from swarmlead.lead.policy import Policy
@@ -27,19 +28,28 @@ def draw_start(scenario: Scenario, seed: int) -> start.Start:
     return start.Start(poses * _pose_unit(scenario), goal * scenario.scale.metres, leaders)
 
 
-def follower_commands(scenario: Scenario, poses: Array) -> Array:
+def new_memory(scenario: Scenario, agents: int) -> Table:
+    """Where a controller keeps the turns that it has asked for but cannot see in the poses yet."""
+    return new_table(scenario.sensing.delay, agents)
+
+
+def follower_commands(scenario: Scenario, poses: Array, memory: Table | None = None) -> Array:
     """What every agent would do as a follower."""
     seen, commands = _state(scenario, poses), new_table(2, len(poses))
     zones = physics.zones_of(scenario)
     commands[SPEED] = physics.cruise_speeds(scenario, len(poses))
     near = _search(seen, np.isfinite(poses).all(1), zones.attraction_radius)
     compile_for(follow, scenario.follower_rule)(zones, seen, *near, commands)
-    motion.limit(commands, physics.limits_of(scenario, len(poses)))
-    return _in_si(scenario, commands, poses)
+    return _finish(scenario, commands, poses, memory)
 
 
 def leader_commands(
-    scenario: Scenario, policy: Policy, poses: Array, leaders: ArrayLike, goal: ArrayLike
+    scenario: Scenario,
+    policy: Policy,
+    poses: Array,
+    leaders: ArrayLike,
+    goal: ArrayLike,
+    memory: Table | None = None,
 ) -> Array:
     """The commands of the rows `leaders`, each from the goal and the agents in its own range."""
     seen, commands = _state(scenario, poses), new_table(2, len(poses))
@@ -48,8 +58,18 @@ def leader_commands(
     x, y = (np.asarray(goal, float) / scenario.scale.metres).tolist()
     sight, speed = float(scenario.followers.attraction_radius), float(scenario.motion.max_speed)
     lead(network_of(policy), (x, y), sight, speed, seen, *_search(seen, chosen, sight), commands)
-    motion.limit(commands, physics.limits_of(scenario, len(poses)))
-    return _in_si(scenario, commands, poses)[rows]
+    return _finish(scenario, commands, poses, memory)[rows]
+
+
+def _finish(scenario: Scenario, commands: Table, poses: Array, memory: Table | None) -> Array:
+    limits = physics.limits_of(scenario, len(poses))
+    if memory is None:
+        memory = new_memory(scenario, len(poses))
+    elif memory.shape[1] != commands.shape[1]:
+        raise InputError(f"the memory was not made for {len(poses)} agents")
+    motion.allow_for_delay(commands, limits, memory)
+    motion.limit(commands, limits)
+    return _in_si(scenario, commands, poses)
 
 
 def safe_commands(

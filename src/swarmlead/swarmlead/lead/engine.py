@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from swarmlead.lead.steering import Network, lead
 from swarmlead.swarm.followers import follow
 from swarmlead.swarm.lanes import WIDTH, inline, load, splat, store, total
-from swarmlead.swarm.motion import limit, move
+from swarmlead.swarm.motion import allow_for_delay, limit, move
 from swarmlead.swarm.neighbours import GRID_FROM, Blocks, Grid, form_blocks, sort_into
 from swarmlead.swarm.noise import sense
 from swarmlead.swarm.rules import Zones
@@ -43,6 +43,7 @@ class Swarm(NamedTuple):
     state: Table
     seen: Table  # is `state` where there is no noise
     pending: NDArray[np.float32]  # a ring of the commands that are under way
+    asked: Table  # their turns, as they were before the safety filter
     roles: NDArray[np.bool_]  # a row for each of FOLLOWERS, LEADERS and EVERYONE
     shares: Table  # each agent's weight in the followers' mean, and in the leaders'
     grid: Grid
@@ -76,6 +77,7 @@ def advance(
             store(commands, SPEED, at, load(world.cruise, 0, at))
         lead(network, world.goal, sight, world.max_speed, seen, grid, blocks[LEADERS], commands)
         follow(influence, steer, world.zones, seen, grid, blocks[FOLLOWERS], commands)
+        allow_for_delay(commands, world.limits, swarm.asked)
         limit(commands, world.limits)
         if world.guarded:
             keep_clear(world.guard, world.limits, seen, grid, blocks[EVERYONE], commands)

@@ -77,6 +77,7 @@ class Episode:
             state,
             seen,
             new_table(2 * ring, agents).reshape(ring, 2, -1),
+            new_table(scenario.sensing.delay, agents),
             np.ones((3, agents), np.bool_),
             new_table(2, agents),
             new_grid(seen, agents),
@@ -94,7 +95,8 @@ class Episode:
         scenario, swarm, leaders = self.scenario, self._swarm, self.start.leaders
         steps, variation = scenario.steps, scenario.variation
         kernel = compile_for(advance, scenario.follower_rule)
-        swarm.state[:], swarm.pending[:], swarm.totals[:] = self._first_state, 0, (0, 0, math.inf)
+        swarm.state[:], swarm.totals[:] = self._first_state, (0, 0, math.inf)
+        swarm.pending[:], swarm.asked[:] = 0, 0
         dropout = round(variation.dropout_at * steps) if variation.dropout else steps
         stride = max(1, min(int(_PAIRS_BETWEEN_CHECKS / scenario.agents**2), 200_000))
         phases = (0, dropout, 0), (dropout, steps, int(variation.dropout * len(leaders)))

@@ -63,7 +63,9 @@ def make_plan(method: str = "cma", start: Policy | None = None, **given: Any) ->
     values = {"method": method, **_DEFAULTS[method]}
     if start:
         if "inputs" in given or "hidden_units" in given or not start.hidden:
-            raise InputError("start_from takes a learned policy, which sets inputs and hidden_units")
+            raise InputError(
+                "start_from takes a learned policy, which sets inputs and hidden_units"
+            )
         values |= {"inputs": start.inputs, "hidden_units": len(start.hidden)}
         values["step_size"] = min(values["step_size"], _REFINING_STEP)
     return build(Plan, values | given)

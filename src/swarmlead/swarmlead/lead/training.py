@@ -69,7 +69,9 @@ class Training:
         if not scenarios or not all(scenario.leaders for scenario in scenarios):
             raise InputError("training needs a scenario with at least one leader")
         self._scenarios, self._plan, self._executor, self._start = scenarios, plan, executor, start
-        self._short = [each.changed(steps=min(each.steps, plan.episode_steps)) for each in scenarios]
+        self._short = [
+            each.changed(steps=min(each.steps, plan.episode_steps)) for each in scenarios
+        ]
         self._favourites: deque[Array] = deque(maxlen=_FINALISTS - 1)
         self._settings = dataclasses.asdict(plan) | {
             "scenarios": [scenario.describe() for scenario in scenarios]

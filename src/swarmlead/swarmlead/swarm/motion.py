@@ -30,6 +30,31 @@ def clip(value: Values, bound: Values) -> Values:
     return np.where(abs(value) >= 0, np.minimum(np.maximum(value, -bound), bound), 0.0)
 
 
+@inline
+def _wrap(angle: Values) -> Values:
+    """Bring an angle within -2 pi..2 pi into -pi..pi."""
+    angle = np.where(angle > math.pi, angle - 2 * math.pi, angle)
+    return np.where(angle < -math.pi, angle + 2 * math.pi, angle)
+
+
+@stage
+def allow_for_delay(commands: Table, limits: Table, asked: Table) -> None:
+    """Take the turns that are still under way, the rows of `asked`, off each wanted turn.
+
+    Asked for twice, a turn overshoots the desired heading, and a robot that faces away from it
+    can be caught turning left and right for ever. `asked` is moved on by one step.
+    """
+    newest = len(asked) - 1
+    for at in range(0, commands.shape[1] if len(asked) else 0, WIDTH):
+        turn = wanted = load(commands, TURN, at)
+        for row in range(len(asked)):
+            turn = _wrap(turn - load(asked, row, at))
+            store(asked, row, at, load(asked, min(row + 1, newest), at))
+        turn = clip(np.where(abs(wanted) > 0, turn, 0.0), load(limits, MAX_TURN, at))
+        store(commands, TURN, at, turn)
+        store(asked, newest, at, turn)
+
+
 @stage
 def limit(commands: Table, limits: Table) -> None:
     """Cut commands to what each robot can do. Turning has first call on the wheels."""
@@ -46,9 +71,7 @@ def limit(commands: Table, limits: Table) -> None:
 def move(state: Table, commands: Table) -> None:
     """Turn, by at most pi, then advance along the new heading."""
     for at in range(0, state.shape[1], WIDTH):
-        heading = load(state, HEADING, at) + load(commands, TURN, at)
-        heading = np.where(heading > math.pi, heading - 2 * math.pi, heading)
-        heading = np.where(heading < -math.pi, heading + 2 * math.pi, heading)
+        heading = _wrap(load(state, HEADING, at) + load(commands, TURN, at))
         heading_x, heading_y = cos_sin(heading)
         speed = load(commands, SPEED, at)
         store(state, X, at, load(state, X, at) + speed * heading_x)

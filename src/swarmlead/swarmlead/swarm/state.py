@@ -19,10 +19,11 @@ stage = kernel(_nrt=False)
 
 def new_table(rows: int, agents: int) -> Table:
     """Zeros, padded to whole lanes and aligned to the processor's cache lines."""
-    size = rows * -(-agents // WIDTH) * WIDTH
+    columns = -(-agents // WIDTH) * WIDTH
+    size = rows * columns
     spare = np.zeros(size + WIDTH, np.float32)
     skip = -spare.__array_interface__["data"][0] // 4 % WIDTH
-    return spare[skip : skip + size].reshape(rows, size // rows)
+    return spare[skip : skip + size].reshape(rows, columns)
 
 
 def new_state(poses: NDArray[np.floating], radius: float | NDArray[np.floating] = 0.0) -> Table:
