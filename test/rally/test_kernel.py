@@ -1,9 +1,11 @@
+from itertools import pairwise
+
 import numpy as np
-import plain_rally
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import plain_rally
 from swarmlead import FollowerRule, InputError, evaluate, load_scenario, simulate
 from swarmlead.lead import control
 from swarmlead.lead.inputs import INPUTS, PAPER_INPUTS
@@ -28,7 +30,7 @@ def random_policy(inputs=INPUTS, seed=0):
 def test_each_step_equals_plain_numpy(policy, changes):
     run = simulate(policy=policy, seed=5, **{"steps": 60} | changes)
     poses = run.poses.astype(float)
-    for before, after in zip(poses[:-1], poses[1:], strict=True):
+    for before, after in pairwise(poses):
         expected = plain_rally.step(run.scenario, policy, before, run.leaders, run.goal)
         assert after[:, :2] == pytest.approx(expected[:, :2], abs=1e-3)
         assert abs(plain_rally.wrap(after[:, 2] - expected[:, 2])).max() < 5e-4

@@ -26,7 +26,7 @@ def core_count() -> int:
 
 @contextmanager
 def open_executor(workers: int | None = None, cluster: str | None = None) -> Iterator[Executor]:
-    """Yield local threads, which suffice as kernels release the GIL, or the cluster at an address."""
+    """Yield the cluster at an address, or threads, which suffice as kernels release the GIL."""
     if cluster is not None:
         with _connect(cluster) as executor:
             yield executor

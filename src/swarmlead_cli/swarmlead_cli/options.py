@@ -30,3 +30,8 @@ Spread = Annotated[
     float | None,
     Option(help="Standard deviation of the start positions.  [default: the scenario's]"),
 ]
+
+
+def words(text: str) -> list[str]:
+    """The items of an option that lists several between commas or spaces."""
+    return text.replace(",", " ").split()

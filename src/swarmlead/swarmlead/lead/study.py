@@ -100,6 +100,8 @@ def run_study(
     plans = {"ga": make_plan("ga", **({} if full else _QUICK_EVOLUTION)), "cma": make_plan("cma")}
     models = ["baseline", *dict.fromkeys(make_plan(method).method for method in methods)]
     cells = dict.fromkeys(_cell(scenario, *each) for each in product(sizes, shares))
+    if not cells:
+        raise InputError("a study needs at least one size and one share")
     jobs = [Job(m, *cell, n) for m, cell, n in product(models, cells, range(repeats))]  # type: ignore[arg-type]
     settings = {"full": full, "trials": trials, "seed": seed, "scenario": scenario.describe()}
     check_writable(path)

@@ -28,7 +28,7 @@ _CHECK_EVERY = 5  # generations
 _FINALISTS = 6
 _GOOD_ENOUGH = 99.0  # percent reached
 _SECONDS_BETWEEN_SAVES = 2.0
-# Short episodes make haste look cheap, so losing every follower costs as much as e^2 times the error.
+# Short episodes make haste look cheap, so losing every follower costs like e^2 times the error.
 _LOSS_PENALTY = 2.0
 _PLAN_KEYS = {field.name for field in dataclasses.fields(Plan)}
 _log = logging.getLogger("swarmlead")

@@ -60,7 +60,7 @@ def train(
         from swarmlead.plots.style import check_figure_path
 
         check_figure_path(plot)
-    names = None if inputs is None else inputs.replace(",", " ").split()
+    names = None if inputs is None else options.words(inputs)
     checkpoint = out.with_name(f"{out.name}.checkpoint")
     with progress_bar("Training") as progress:
         policy = training.train(
