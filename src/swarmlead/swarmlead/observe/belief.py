@@ -96,15 +96,15 @@ class Belief:
         self._weights = _extended(self._weights, self._folded[-1])
 
     def unfold(self, name: str) -> None:
-        """Leave the masses as they would be had the hint on this agent never come."""
-        names = [folded.id for folded in self._folded]
-        if name not in names:
+        """Leave the masses as they would be had the hints on this agent never come."""
+        kept = np.array([True, *(folded.id != name for folded in self._folded)])
+        if kept.all():
             return
-        place = names.index(name)
-        self._layers = np.delete(self._layers, place + 1, axis=0)
-        self._folded[place:] = [
-            later._replace(found=np.delete(later.found, place + 1))
-            for later in self._folded[place + 1 :]
+        self._layers = self._layers[kept]
+        self._folded = [
+            folded._replace(found=folded.found[kept[: len(folded.found)]])
+            for folded in self._folded
+            if folded.id != name
         ]
         self._weights = np.ones(1)
         for folded in self._folded:

@@ -61,26 +61,32 @@ class ClusterObserver:
         check_setting(eps, min_points)
         self.eps, self.min_points = float(eps), int(min_points)
         self._seats, self._belief, self._lineage = Seats(), Belief(), Lineage()
-        self._hints: dict[str, Hint] = {}
-        self._waiting: dict[str, Hint] = {}
+        self._hints: list[Hint] = []
+        self._waiting: dict[str, list[Hint]] = {}
         self._last: Clusters | None = None
         self._last_seats: np.ndarray | None = None
         self._last_partition = b""
 
     @property
     def hints(self) -> tuple[Hint, ...]:
-        return tuple(self._hints.values())
+        return tuple(self._hints)
+
+    def add_hint(self, hint: Hint) -> None:
+        """Weigh a hint in the next frame that shows its agent, as evidence beside all earlier."""
+        check_hint_count(len(self._hints) + 1)
+        self._hints.append(hint)
+        self._waiting.setdefault(hint.id, []).append(hint)
+        self._last = None
 
     def set_hint(self, hint: Hint) -> None:
-        """Weigh a hint in the next frame that shows its agent, in place of any earlier one on it."""
-        if self._hints.get(hint.id) != hint:
+        """Make this the only hint on its agent."""
+        if [given for given in self._hints if given.id == hint.id] != [hint]:
             self.withdraw_hint(hint.id)
-            check_hint_count(len(self._hints) + 1)
-            self._hints[hint.id] = self._waiting[hint.id] = hint
+            self.add_hint(hint)
 
     def withdraw_hint(self, agent: object) -> None:
-        """From the next frame on, answer as if the hint on this agent had never been given."""
-        self._hints.pop(str(agent), None)
+        """From the next frame on, answer as if no hint on this agent had ever been given."""
+        self._hints = [hint for hint in self._hints if hint.id != str(agent)]
         self._waiting.pop(str(agent), None)
         self._belief.unfold(str(agent))
         self._last = None
@@ -99,8 +105,8 @@ class ClusterObserver:
         capacity = self._seats.capacity
         self._belief.share(capacity, seats, fresh, labels)
         for row, name in enumerate(map(str, names.tolist()) if self._waiting else ()):
-            if name in self._waiting:
-                self._belief.fold(self._waiting.pop(name), seats[labels == labels[row]], len(seats))
+            for hint in self._waiting.pop(name, ()):
+                self._belief.fold(hint, seats[labels == labels[row]], len(seats))
         probability = self._belief.probabilities(seats)
         likeliest = np.flatnonzero(labels == heaviest(probability, labels))
         numbers = self._lineage.number(capacity, seats, fresh, labels, noise)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from swarmlead.errors import InputError
 from swarmlead.settings import Settings, bounded, build
@@ -56,5 +57,9 @@ def check_hints(hints: Iterable[Hint], ids: Collection[str]) -> None:
     known = set(ids)
     for hint in hints:
         if hint.id not in known:
-            some = ", ".join(list(ids)[:8]) + (", ..." if len(ids) > 8 else "")
-            raise InputError(f"a hint names '{hint.id}', but the recording's ids are {some}")
+            raise InputError(f"a hint names '{hint.id}', but the recording's ids are {listed(ids)}")
+
+
+def listed(ids: Collection[str], most: int = 12) -> str:
+    """'a, b, c and 5 more'."""
+    return ", ".join(islice(ids, most)) + f" and {len(ids) - most:,} more" * (len(ids) > most)

@@ -27,10 +27,14 @@ class Flock:
             raise InputError(f"seed is {seed}, but must not be negative")
         settings, agents = scenario.flock, scenario.agents
         values = vars(settings) | {"path": PATHS.index(settings.path)}
-        self._constants = Constants(**{name: float(value) for name, value in values.items()})
+        self._constants = Constants(*(float(values[name]) for name in Constants._fields))
         self._random = np.random.default_rng(seed)
         box = [settings.width, settings.height, 2 * np.pi]
         x, y, heading = self._random.uniform(0, box, (agents, 3)).T
+        if settings.spread is not None:
+            size = np.array(box[:2])
+            unwalled = self._random.normal(size / 2, settings.spread, (agents, 2))
+            x, y = abs((unwalled + size) % (2 * size) - size).T
         velocity = settings.speed * np.cos(heading), settings.speed * np.sin(heading)
         self._agents = np.column_stack([x, y, *velocity])
         order = self._random.permutation(agents)
@@ -70,6 +74,10 @@ class FlockRun:
     poses: np.ndarray  # (step, agent, x y heading), from the start on
     leaders: np.ndarray
 
+    @property
+    def leader_ids(self) -> list[str]:
+        return [str(leader) for leader in self.leaders]
+
     def recording(self) -> Recording:
         """The positions alone, with ids "0", "1", ... and times in steps."""
         return Recording.from_array(self.poses[..., :2])
@@ -79,14 +87,17 @@ def simulate_flock(
     scenario: str | Path | Scenario = "flock",
     *,
     seed: int = 0,
+    path: str | None = None,
+    spread: float | None = None,
     progress: Progress | None = None,
     **changes: Any,
 ) -> FlockRun:
     """Run the flock and keep every pose. `changes`, such as `leaders=3`, amend the scenario.
 
+    `path` is the leaders': "literal", "sinusoid" or "random".
     The scenario's `sensing.noise` is added to the positions kept; the agents sense exactly.
     """
-    scenario = load_scenario(scenario, **changes)
+    scenario = load_scenario(scenario, **changes).changed(flock={"path": path, "spread": spread})
     steps, agents = scenario.steps, scenario.agents
     if steps * agents > MAX_SAMPLES:
         raise InputError(

@@ -16,6 +16,7 @@ class FlockSettings(Settings):
 
     width: float = bounded(800.0, 1e-3, 1e7)
     height: float = bounded(400.0, 1e-3, 1e7)
+    spread: float | None = bounded(None, 0, 1e7)  # of a start about the centre; unset: uniform
     speed: float = bounded(2.0, 1e-4, 1e3)
     acceleration: float = bounded(0.5, 0, 1e3)
     neighbour_radius: float = bounded(30.0, 1e-3, 1e7)
