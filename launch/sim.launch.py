@@ -1,7 +1,6 @@
 """The built-in simulator, with the bridge, the controllers and the observer."""
 
 from launch import LaunchDescription
-
 from swarmlead_bringup.description import describe
 from swarmlead_ros.graph import SimOptions, sim_graph
 

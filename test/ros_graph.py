@@ -3,7 +3,6 @@
 import os
 import time
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 import rclpy
 from rcl_interfaces.srv import SetParameters
@@ -12,16 +11,10 @@ from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Trigger
 
-from swarmlead.settings import Settings
-from swarmlead_ros.node import SwarmNode
+from swarmlead_ros.node import NoParameters, SwarmNode
 from swarmlead_ros.processes import Processes, keep_discovery_local, private_namespace
 
 PATIENCE = 240  # seconds; kernels may be compiling on a loaded machine
-
-
-@dataclass(frozen=True)
-class NoParameters(Settings):
-    pass
 
 
 class Probe(SwarmNode):

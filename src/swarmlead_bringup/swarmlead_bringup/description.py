@@ -70,7 +70,7 @@ def _action(part: NodeSpec | Program, namespace: str) -> Action:
         parameters=[part.parameters] if part.parameters else None,
         remappings=list(REMAPPINGS),
         arguments=list(part.arguments),
-        additional_env=NODE_ENVIRONMENT,
+        additional_env=NODE_ENVIRONMENT | part.environment,
         output="screen",
         on_exit=on_exit,
     )

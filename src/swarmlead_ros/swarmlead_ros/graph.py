@@ -12,6 +12,7 @@ from swarmlead.lead.policy import load_policy
 from swarmlead.lead.start import draw_start
 from swarmlead.scenario import Scenario
 from swarmlead.settings import Settings
+from swarmlead.swarm.flock import Flock
 from swarmlead_ros.parameters import ScenarioParameters, parameter
 
 MAX_SIMULATED = 10_000
@@ -33,6 +34,7 @@ class NodeSpec:
     package: str = "swarmlead_ros"
     name: str = ""
     arguments: tuple[str, ...] = ()
+    environment: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         # ROS cannot pass None or an empty list, so those leave the node's default.
@@ -112,18 +114,25 @@ def watchers(options: Options, scenario: Scenario, every_frame: bool = False) ->
     return graph
 
 
+def true_leaders(options: ScenarioParameters) -> list[str]:
+    """The names of the robots that lead in the built-in simulator."""
+    scenario = options.load()
+    begin = draw_start if scenario.model == "rally" else Flock
+    return robot_names(begin(scenario, options.seed).leaders.tolist())
+
+
 def sim_graph(options: SimOptions, listeners: Sequence[str] = ()) -> Graph:
     """The built-in simulator and all around it. Lockstep also waits for the nodes `listeners`."""
     scenario = options.load()
     check_simulated(scenario, options.speed, options.lockstep)
     shared = {f.name: getattr(options, f.name) for f in dataclasses.fields(ScenarioParameters)}
     shared["per_robot"] = scenario.agents <= MAX_PER_ROBOT
-    every_frame = options.speed == 0  # a paced run is not held up for its observer
+    every_frame = options.speed == 0 or bool(listeners)  # else a slow observer skips frames
     waited_for = ["observer"] * every_frame + ["recorder"] * bool(options.record) + list(listeners)
     pace = {"speed": options.speed, "lockstep": options.lockstep, "listeners": waited_for}
     graph: Graph = [NodeSpec("simulator", shared | pace)]
     if scenario.model == "rally":  # a flock steers itself
-        leaders = robot_names(draw_start(scenario, options.seed).leaders.tolist())
+        leaders = true_leaders(options)
         if leaders:
             load_policy(options.policy or None, scenario)  # refuse before anything starts
         graph.append(NodeSpec("fleet_bridge", shared | {"trial": options.trial}))

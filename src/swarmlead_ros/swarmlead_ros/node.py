@@ -18,7 +18,7 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.timer import Timer
 
 from swarmlead.errors import InputError
-from swarmlead.settings import build
+from swarmlead.settings import Settings, build
 from swarmlead_ros import wire
 from swarmlead_ros.graph import REFUSED
 
@@ -26,6 +26,11 @@ FRAMES_A_RECEIPT = 16
 _SIGNAL_CHECK_SECONDS = 0.1
 P = TypeVar("P")
 T = TypeVar("T")
+
+
+@dataclasses.dataclass(frozen=True)
+class NoParameters(Settings):
+    pass
 
 
 class SwarmNode(Node, Generic[P]):

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
@@ -69,6 +70,7 @@ class Processes:
         self.namespace = namespace
         self.children: dict[str, subprocess.Popen[bytes]] = {}
         self.graph = {part.name: part for part in graph}
+        self._read_to: Counter[str] = Counter()
 
     def __enter__(self) -> "Processes":
         keep_discovery_local()
@@ -91,15 +93,12 @@ class Processes:
     def start(self, part: NodeSpec | Program) -> None:
         """Start one more part, or start one again that has ended."""
         environment = os.environ | NODE_ENVIRONMENT | {"ROS_LOG_DIR": str(self._logs)}
-        if isinstance(part, Program):
-            command, environment = list(part.command), environment | part.environment
-        else:
-            command = command_of(part, self.namespace)
+        command = part.command if isinstance(part, Program) else command_of(part, self.namespace)
         self.graph[part.name] = part
         with (self._logs / f"{part.name}.out").open("ab") as log:
             self.children[part.name] = subprocess.Popen(
                 command,
-                env=environment,
+                env=environment | part.environment,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -109,6 +108,17 @@ class Processes:
     def output(self, name: str) -> str:
         """What a part has printed so far."""
         return (self._logs / f"{name}.out").read_text(errors="replace")
+
+    def news(self) -> list[str]:
+        """The whole lines that the parts have printed since the last call."""
+        lines: list[str] = []
+        for name in self.graph:
+            with (self._logs / f"{name}.out").open("rb") as log:
+                log.seek(self._read_to[name])
+                whole, newline, _ = log.read().rpartition(b"\n")
+            self._read_to[name] += len(whole + newline)
+            lines += whole.decode(errors="replace").splitlines()
+        return lines
 
     def check(self) -> None:
         """Raise, with its last words, if a part has ended."""

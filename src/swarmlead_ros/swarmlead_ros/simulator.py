@@ -44,7 +44,7 @@ class Simulator(SwarmNode[Parameters]):
         settings = self.settings
         self._scenario = scenario = settings.load()
         check_simulated(scenario, settings.speed, settings.lockstep)
-        driven = scenario.model == "rally"
+        self._driven = driven = scenario.model == "rally"
         self._world = (RallyWorld if driven else FlockWorld)(scenario, settings.seed)
         self._ids = np.arange(scenario.agents, dtype=np.uint32)
         self._valid = np.ones(scenario.agents, np.bool_)
@@ -118,10 +118,24 @@ class Simulator(SwarmNode[Parameters]):
         self._due = True
         self._advance()
 
+    @property
+    def _awaited(self) -> list[str]:
+        return self._lockstep.awaited(self._step)
+
+    @property
+    def _held(self) -> bool:
+        flown = not self._driven and self._step == self.settings.steps
+        return self.settings.paused or flown
+
+    @property
+    def _hurried(self) -> bool:
+        """Flat out needs somebody to set the pace, and robots that all stand need no haste."""
+        if self.settings.speed or self._lockstep.left_behind(_COMMANDS):
+            return False
+        return bool(self._commands.any()) if self._driven else self._lockstep.holds_back
+
     def _advance(self) -> None:
-        lockstep, settings = self._lockstep, self.settings
-        hurried = not settings.speed and lockstep.holds_back and not lockstep.left_behind(_COMMANDS)
-        while (self._due or hurried) and not settings.paused and not lockstep.awaited(self._step):
+        while (self._due or self._hurried) and not (self._held or self._awaited):
             age = (self._step - self._commanded_at) * self._scenario.scale.seconds
             self._commands[age >= _COMMAND_SECONDS] = 0
             self._world.advance(self._commands.copy())
@@ -130,8 +144,8 @@ class Simulator(SwarmNode[Parameters]):
 
     def _repeat(self) -> None:
         """Send a step again for nodes that joined late or lost it, and give up on silent ones."""
-        waited, awaited = time.monotonic() - self._step_began, self._lockstep.awaited(self._step)
-        if waited >= _REPEAT_SECONDS and (awaited or self.settings.paused):
+        waited, awaited = time.monotonic() - self._step_began, self._awaited
+        if waited >= _REPEAT_SECONDS and (awaited or self._held):
             self._publish()
         if awaited and waited >= (
             self.settings.timeout if self._step else self.settings.start_timeout
