@@ -8,4 +8,4 @@ arena: {width: 800, height: 600}
 safety: {clearance: 26}
 sensing: {noise: 0.5, delay: 1}
 motion: {max_turn: 0.12, wheel_speed: 2.2, wheel_track: 16}
-followers: {repulsion_radius: 50, orientation_radius: 75, attraction_radius: 125}
+followers: {repulsion_radius: 80, orientation_radius: 120, attraction_radius: 200}
