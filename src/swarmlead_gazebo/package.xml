@@ -8,6 +8,13 @@
 
   <exec_depend>swarmlead</exec_depend>
   <exec_depend>swarmlead_ros</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>nav_msgs</exec_depend>
+  <exec_depend>rosgraph_msgs</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
+  <exec_depend>ros_gz_bridge</exec_depend>
+  <exec_depend>ros_gz_sim</exec_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

@@ -10,5 +10,6 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
     ],
+    entry_points={"console_scripts": [f"relay = {NAME}.relay:main"]},
     extras_require={"test": ["pytest"]},
 )
