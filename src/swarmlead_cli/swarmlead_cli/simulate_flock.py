@@ -8,6 +8,7 @@ from typer import Option
 from swarmlead.errors import InputError
 from swarmlead_cli import options
 from swarmlead_cli.output import progress_bar, report
+from swarmlead_cli.writing import check_outputs
 
 LeaderPath = Annotated[
     str | None,
@@ -29,18 +30,12 @@ def flock(
     as_json: options.Json = False,
 ) -> None:
     """A flock follows leaders that ignore it. Lengths are in the scenario's units."""
-    from swarmlead.files import check_writable
     from swarmlead.observe.hints import listed
     from swarmlead.swarm.flock import simulate_flock
 
     if policy != "baseline":
         raise InputError("a flock's leaders have no policy; --path says how they move")
-    if out:
-        check_writable(out)
-    if animation:
-        from swarmlead.plots.animation import check_animation_path
-
-        check_animation_path(animation)
+    outputs = check_outputs([Path(scenario)], out, [], animation)
     sizes = {"agents": agents, "leaders": leaders, "steps": steps}
     with progress_bar("Simulating") as progress:
         run = simulate_flock(
@@ -55,7 +50,7 @@ def flock(
 
         with progress_bar("Drawing") as progress:
             animate_flock(run, animation, progress)
-    written = " and ".join(str(file) for file in (out, animation) if file)
+    written = " and ".join(map(str, outputs))
     report(
         as_json,
         {"leaders": run.leader_ids, "agents": run.scenario.agents, "steps": run.scenario.steps},

@@ -26,21 +26,25 @@ def share(
     A cluster of newcomers starts as in the first frame: in proportion to its size, times `prior`.
     """
     agents = len(seats)
-    totals, known, sizes = np.zeros(agents), np.zeros(agents), np.zeros(agents)
-    squares = 0.0
+    tally = np.zeros((agents, 2))  # each cluster's known mass and known members
+    newcomers = False
     for at in range(agents):
-        label = labels[at]
-        squares += 2 * sizes[label] + 1
-        sizes[label] += 1
+        label = np.uint32(labels[at])  # unsigned indices need no check for wrapping round
+        newcomers |= fresh[at]
         if not fresh[at]:
-            totals[label] += mass[seats[at]]
-            known[label] += 1
+            tally[label, 0] += mass[np.uint32(seats[at])]
+            tally[label, 1] += 1
+    if newcomers:
+        sizes, squares = np.zeros(agents), 0.0
+        for label in labels:
+            squares += 2 * sizes[label] + 1
+            sizes[label] += 1
+        for label in range(agents):
+            if not tally[label, 1]:
+                tally[label, 0], tally[label, 1] = prior * sizes[label] * agents, squares
     for at in range(agents):
-        label = labels[at]
-        if known[label]:
-            mass[seats[at]] = totals[label] / known[label]
-        else:
-            mass[seats[at]] = prior * sizes[label] * agents / squares
+        label = np.uint32(labels[at])
+        mass[np.uint32(seats[at])] = tally[label, 0] / tally[label, 1]
 
 
 @kernel

@@ -60,6 +60,7 @@ class ClusterObserver:
     def __init__(self, eps: float, min_points: int = 3) -> None:
         check_setting(eps, min_points)
         self.eps, self.min_points = float(eps), int(min_points)
+        self.reach = _FARTHEST * self.eps  # a position beyond it counts as absent
         self._seats, self._belief, self._lineage = Seats(), Belief(), Lineage()
         self._hints: list[Hint] = []
         self._waiting: dict[str, list[Hint]] = {}
@@ -121,7 +122,7 @@ class ClusterObserver:
             return ids, xy.reshape(0, 2)
         if ids.ndim != 1 or xy.shape != (len(ids), 2):
             raise InputError(f"{ids.size} ids need positions of shape ({ids.size}, 2): {xy.shape}")
-        if abs(xy).max() < _FARTHEST * self.eps:
+        if abs(xy).max() < self.reach:
             return ids, xy
-        usable = (abs(xy) < _FARTHEST * self.eps).all(axis=1)
+        usable = (abs(xy) < self.reach).all(axis=1)
         return ids[usable], xy[usable]

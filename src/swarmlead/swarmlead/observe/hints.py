@@ -13,7 +13,7 @@ RELIABILITY = 0.8
 
 @dataclass(frozen=True)
 class Hint(Settings):
-    """A mark on one agent. `time` is when it was made, on the recording's clock, if that matters."""
+    """A mark on one agent. `time` is when it was made, on the recording's clock."""
 
     id: str
     leads: bool = True

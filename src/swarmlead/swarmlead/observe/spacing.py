@@ -13,7 +13,7 @@ _FRAMES = 100
 
 
 def pick_eps(frames: Iterable[np.ndarray], min_points: int = 3) -> float:
-    """1.2 times the median radius that holds `min_points` agents, so most agents are core points."""
+    """1.2 times the median radius that holds `min_points` agents, so most are core points."""
     radii = [np.empty(0)]
     for xy in frames:
         xy = xy[np.isfinite(xy).all(axis=1)]

@@ -18,7 +18,7 @@ _SAMPLES_AT_ONCE = 50_000  # between chances to show progress and to stop
 
 
 class Flock:
-    """One flock, from the start that its seed gives. Steps taken singly or together agree exactly."""
+    """One flock, from the start that its seed gives. Steps agree, taken singly or together."""
 
     def __init__(self, scenario: Scenario, seed: int) -> None:
         if scenario.model != "flock":

@@ -96,7 +96,7 @@ def _steer(c: Constants, x: float, y: float, vx: float, vy: float) -> tuple[floa
 
 @kernel
 def _follow(c: Constants, sums: np.ndarray, vx: float, vy: float) -> tuple[float, float]:
-    """A follower's velocity plus its acceleration. Only directions matter, so sums serve as means."""
+    """A follower's velocity plus its acceleration. Only directions matter: sums serve as means."""
     ax = ay = 0.0
     if sums[_COUNT] > 0:
         align_x, align_y = _steer(c, sums[_VX], sums[_VY], vx, vy)
