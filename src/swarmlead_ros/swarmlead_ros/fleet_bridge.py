@@ -21,15 +21,17 @@ from swarmlead_ros.fleet.roster import load_roster
 from swarmlead_ros.fleet.simulated import SimulatedFleet
 from swarmlead_ros.fleet.supervisor import Supervisor
 from swarmlead_ros.fleet.trial import Trial
+from swarmlead_ros.graph import SimulatedRobots
 from swarmlead_ros.node import SwarmNode, run
-from swarmlead_ros.parameters import ScenarioParameters, parameter
+from swarmlead_ros.parameters import parameter
 
 _STATUS_SECONDS = 0.2
 _DIAGNOSTICS_SECONDS = 1.0
+_QUIET_SECONDS = 30.0  # a simulation may take this long to start before anyone need be told
 
 
 @dataclass(frozen=True)
-class Parameters(ScenarioParameters):
+class Parameters(SimulatedRobots):
     roster: str = parameter(
         "", "A shipped roster or a YAML file, which then gives the scenario. Empty: the simulator."
     )
@@ -44,7 +46,6 @@ class Parameters(ScenarioParameters):
     arm_when_ready: bool = parameter(
         False, "With a roster and use_sim_time: start the first trial unasked."
     )
-    per_robot: bool = parameter(False, "Simulator: use each robot's odom and cmd_vel.")
     command_timeout: float = parameter(
         2.0, "Simulator: seconds to wait for a controller before its robots stand.", (0.01, 3600)
     )
@@ -83,7 +84,7 @@ class FleetBridge(SwarmNode[Parameters]):
         self._reported = self._trial.outcome
         self._faults: dict[str, set[str]] = {}
         self._refusal: str | None = None
-        self._diagnosed_at = 0.0
+        self._born_at, self._diagnosed_at = time.monotonic(), 0.0
         self._send_goal, self._send_status = self.publisher(wire.GOAL), self.publisher(wire.STATUS)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.publisher(wire.NAMES)(dict(enumerate(self._fleet.names)))
@@ -104,13 +105,15 @@ class FleetBridge(SwarmNode[Parameters]):
         start = draw_start(scenario, settings.seed)
         trial = Trial(scenario, start.leaders.tolist(), start.goal, self._arrival_percent())
         lockstep = Lockstep(trial, settings.command_timeout, settings.start_timeout)
-        return SimulatedFleet(self, lockstep, settings.per_robot, self._report_outcome)
+        per_robot = settings.has_robot_topics(scenario.agents)
+        return SimulatedFleet(self, lockstep, per_robot, self._report_outcome)
 
     def _robots(self) -> RobotFleet:
-        if self.settings.arm_when_ready and not self.get_parameter("use_sim_time").value:
+        real = not self.get_parameter("use_sim_time").value
+        if self.settings.arm_when_ready and real:
             raise InputError("arm_when_ready needs use_sim_time: real robots wait for fleet/arm")
         roster = load_roster(self.settings.roster)
-        supervisor = Supervisor(roster, self._arrival_percent())
+        supervisor = Supervisor(roster, self._arrival_percent(), real)
         return RobotFleet(self, roster, supervisor, self.settings.rate, self._report_outcome)
 
     def _arrival_percent(self) -> float | None:
@@ -158,15 +161,20 @@ class FleetBridge(SwarmNode[Parameters]):
     def _move_goal(self, goal: wire.Array) -> str:
         self._trial.move_goal(goal)
         self._send_goal(goal)
-        if not (self.settings.roster or self._trial.held):  # a simulation carries on by itself
+        simulation = self.settings.arm_when_ready or not self.settings.roster
+        if simulation and self._trial.outcome and not self._trial.held:  # carries on by itself
             self._arm()
         return "Moved the goal."
 
     def _attend(self) -> None:
         self._fleet.attend()
         if self.settings.arm_when_ready and not (self._trial.outcome or self._trial.held):
-            self._attempt(wire.ARM, self._arm)
+            self._arm_if_ready()
         self._report_status()
+
+    def _arm_if_ready(self) -> None:
+        if not self._fleet.troubles() or time.monotonic() - self._born_at > _QUIET_SECONDS:
+            self._attempt(wire.ARM, self._arm)
 
     def _report_outcome(self) -> None:
         trial = self._trial

@@ -31,7 +31,9 @@ REQUEST, OUTPUT, GUARD_SUFFIX = "cmd_vel_request", "cmd_vel", "_guard"
 VELOCITY_TYPES = {"geometry_msgs/msg/Twist": Twist, "geometry_msgs/msg/TwistStamped": TwistStamped}
 # Best effort, so that a link that comes back does not replay old commands.
 REQUEST_QOS = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+OUTPUT_QOS = QoSProfile(depth=1)  # reliable, which matches a subscriber of either kind
 _TICK_SECONDS = 0.05
+_ADAPT_SECONDS = 0.5
 _HANG_SECONDS = 0.3
 _FAREWELL_TICKS = 10
 _TIMEOUTS = (0.15, 0.4)
@@ -40,9 +42,9 @@ _TIMEOUTS = (0.15, 0.4)
 @dataclass(frozen=True)
 class Parameters:
     timeout: float = field(
-        default=0.3,
+        default=0.25,
         metadata={
-            "description": "Seconds without a request after which the robot is stopped.",
+            "description": "Seconds after the last request by which the robot is told to stop.",
             "range": _TIMEOUTS,
             "live": False,
         },
@@ -61,28 +63,29 @@ class VelocityWriter:
 
     def __init__(self, node: Node, topic: str, group: CallbackGroup | None = None) -> None:
         self.topic, self._node, self._group = node.resolve_topic_name(topic), node, group
-        self._publisher: Any = None
+        # A discovery server tells a node about a topic only once the node uses it.
+        plain = topic.endswith(REQUEST) or os.environ.get("ROS_DISTRO") == "humble"
+        self._open(Twist if plain else TwistStamped)
 
     def adapt(self) -> bool:
-        """Look at who subscribes, and return whether anyone does."""
-        node, home = self._node, self.topic.rpartition("/")[0] or "/"
-        takers = node.get_subscriptions_info_by_topic(self.topic)
+        """Look at who subscribes, and return whether what is sent reaches anyone."""
+        home = self.topic.rpartition("/")[0] or "/"
+        takers = self._node.get_subscriptions_info_by_topic(self.topic)
         takers = [taker for taker in takers if taker.topic_type in VELOCITY_TYPES]
         own = [taker for taker in takers if taker.node_namespace == home]
         kinds = [VELOCITY_TYPES[taker.topic_type] for taker in own or takers]
-        if kinds and not (self._publisher and self._publisher.msg_type in kinds):
-            if self._publisher:
-                node.destroy_publisher(self._publisher)
-            # Reliable, which matches a subscriber of either kind.
-            self._publisher = node.create_publisher(
-                kinds[0], self.topic, 1, callback_group=self._group
-            )
-            self._message = kinds[0]()
-        return bool(kinds)
+        if kinds and type(self._message) not in kinds:
+            self._node.destroy_publisher(self._publisher)
+            self._open(kinds[0])
+        return self._publisher.get_subscription_count() > 0
+
+    def _open(self, kind: Any) -> None:
+        self._message = kind()
+        self._publisher = self._node.create_publisher(
+            kind, self.topic, OUTPUT_QOS, callback_group=self._group
+        )
 
     def send(self, speed: float, turn: float) -> None:
-        if self._publisher is None:
-            return
         twist = self._message
         if isinstance(twist, TwistStamped):
             twist.header.stamp, twist = self._node.get_clock().now().to_msg(), twist.twist
@@ -93,23 +96,33 @@ class VelocityWriter:
 
 
 class Relay:
-    """One robot's requests."""
+    """One robot's requests. It subscribes only while the robot does, which the bridge sees."""
 
     def __init__(self, node: Node, prefix: str, clock: Clock, timeout: float) -> None:
         self.writer = VelocityWriter(node, prefix + OUTPUT)
-        self._clock, self._timeout, self._heard_at = clock, timeout, -math.inf
-        self._adapted_at = -math.inf
-
-    def forward(self, request: Twist) -> None:
-        self._heard_at = self._clock.now().nanoseconds / 1e9
-        self.writer.send(request.linear.x, request.angular.z)
+        self._node, self._topic, self._clock, self._timeout = node, prefix + REQUEST, clock, timeout
+        self._heard_at = self._adapted_at = -math.inf
+        self._requests: Any = None
 
     def tick(self) -> None:
-        if not 0 <= self._clock.now().nanoseconds / 1e9 - self._heard_at < self._timeout:
+        silence = self._clock.now().nanoseconds / 1e9 - self._heard_at
+        if not 0 <= silence < self._timeout - _TICK_SECONDS:  # the next tick would be late
             self.writer.send(0.0, 0.0)
-        if time.monotonic() - self._adapted_at >= 0.5:
+        if time.monotonic() - self._adapted_at >= _ADAPT_SECONDS:
             self._adapted_at = time.monotonic()
-            self.writer.adapt()
+            self._listen(self.writer.adapt())
+
+    def _listen(self, wanted: bool) -> None:
+        node = self._node
+        if wanted and self._requests is None:
+            self._requests = node.create_subscription(Twist, self._topic, self._pass, REQUEST_QOS)
+        elif not wanted and self._requests is not None:
+            node.destroy_subscription(self._requests)
+            self._requests = None
+
+    def _pass(self, request: Twist) -> None:
+        self._heard_at = self._clock.now().nanoseconds / 1e9
+        self.writer.send(request.linear.x, request.angular.z)
 
 
 def _read_parameters(node: Node) -> Parameters:
@@ -136,8 +149,8 @@ def _relay() -> None:
     settings, steady = _read_parameters(node), Clock(clock_type=ClockType.STEADY_TIME)
     clock = node.get_clock() if node.get_parameter("use_sim_time").value else steady
     prefixes = [f"{name}/" for name in settings.robots] or [""]
-    relays = {prefix: Relay(node, prefix, clock, settings.timeout) for prefix in prefixes}
-    topics = [relay.writer.topic for relay in relays.values()]
+    relays = [Relay(node, prefix, clock, settings.timeout) for prefix in prefixes]
+    topics = [relay.writer.topic for relay in relays]
     command = [sys.executable, __file__, "--guard", node.get_name(), node.get_namespace(), *topics]
     pipe = subprocess.PIPE
     # In a session of its own, the guard outlives a signal to the relay's process group.
@@ -147,13 +160,11 @@ def _relay() -> None:
         os.set_blocking(heartbeat, False)
 
         def tick() -> None:
-            for relay in relays.values():
+            for relay in relays:
                 relay.tick()
             os.write(heartbeat, b".")  # raises if the guard has gone
 
         guard.stdout.readline()
-        for prefix, relay in relays.items():
-            node.create_subscription(Twist, prefix + REQUEST, relay.forward, REQUEST_QOS)
         node.create_timer(_TICK_SECONDS, tick, clock=steady)
         node.get_logger().info(f"Guarding {', '.join(topics)}.")
         executor = SingleThreadedExecutor()
@@ -162,7 +173,7 @@ def _relay() -> None:
             while not ending:
                 executor.spin_once()
         finally:
-            for relay in relays.values():
+            for relay in relays:
                 relay.writer.send(0.0, 0.0)
     node.destroy_node()
     rclpy.shutdown()
@@ -180,7 +191,7 @@ def _guard(name: str, namespace: str, *topics: str) -> None:
     while farewells < _FAREWELL_TICKS:
         hung = not select.select([0], [], [], _HANG_SECONDS)[0]
         ended = not (hung or os.read(0, 4096))
-        if ended or time.monotonic() - adapted_at >= 0.5:
+        if ended or time.monotonic() - adapted_at >= _ADAPT_SECONDS:
             adapted_at = time.monotonic()
             for writer in writers:
                 writer.adapt()

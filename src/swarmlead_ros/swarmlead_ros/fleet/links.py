@@ -11,17 +11,17 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from swarmlead_ros import wire
-from swarmlead_ros.fleet import tracking
+from swarmlead_ros.fleet import stream
 from swarmlead_ros.fleet.roster import Robot
 from swarmlead_ros.watchdog import OUTPUT, REQUEST, VelocityWriter
 
 POSE_TYPES = {"odometry": Odometry, "mocap": PoseStamped, "amcl": PoseWithCovarianceStamped}
-NO_WATCHDOG, NO_TAKER = "no watchdog", "nothing subscribes to its cmd_vel"
+NO_WATCHDOG, NO_TAKER = "no watchdog is ready", "nothing subscribes to its cmd_vel"
 _UPRIGHT = math.cos(math.radians(45))
 
 
 class Reading(NamedTuple):
-    pose: tracking.Pose
+    pose: stream.Pose
     stamp: int
     frame: str
     height: float
@@ -60,7 +60,7 @@ class PoseReader:
             yield Reading(_on_floor(pose), stamp, message.header.frame_id, pose.position.z)
 
 
-def _on_floor(pose: Pose) -> tracking.Pose:
+def _on_floor(pose: Pose) -> stream.Pose:
     """NaN for a robot that is tipped over, or whose orientation is not a rotation."""
     q = pose.orientation
     level, tipped = q.w * q.w + q.z * q.z, q.x * q.x + q.y * q.y
@@ -71,14 +71,11 @@ def _on_floor(pose: Pose) -> tracking.Pose:
 
 class RobotLink:
     def __init__(self, node: Node, robot: Robot) -> None:
-        self._node, self._guarded = node, robot.watchdog
-        self._output = node.resolve_topic_name(f"{robot.name}/{OUTPUT}")
+        self._unheard = NO_WATCHDOG if robot.watchdog else NO_TAKER
         self.readers = [PoseReader(node, *source) for source in robot.pose_topics.items()]
         topic = f"{robot.name}/{REQUEST if robot.watchdog else OUTPUT}"
         self.writer = VelocityWriter(node, topic, Unwatched())
 
     def check(self) -> str | None:
         """Match the robot's message type, and say what keeps commands from reaching it."""
-        if not self.writer.adapt():
-            return NO_WATCHDOG if self._guarded else NO_TAKER
-        return None if self._node.count_subscribers(self._output) else NO_TAKER
+        return None if self.writer.adapt() else self._unheard

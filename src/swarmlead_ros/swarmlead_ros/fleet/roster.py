@@ -52,7 +52,7 @@ class Robot(Settings):
     role: Literal["follower", "leader"] = "follower"
     pose: Literal["odometry", "mocap", "amcl"] = "odometry"
     topic: str | None = None  # of the pose source, if it is not the usual one
-    watchdog: bool | None = None
+    watchdog: bool = True
     onboard: bool = False  # a leader whose controller runs on the robot
 
     def __post_init__(self) -> None:
@@ -65,8 +65,6 @@ class Robot(Settings):
         model = choose(self.model, [*MODELS, *_MODEL_ALIASES], "model")
         object.__setattr__(self, "model", _MODEL_ALIASES.get(model, model))
         object.__setattr__(self, "name", self.name.removeprefix("/"))
-        if self.watchdog is None:
-            object.__setattr__(self, "watchdog", not self.body.stops_itself)
         if not (self.watchdog or self.body.stops_itself):
             raise InputError(f"a {self.model} keeps its last command for ever: it needs a watchdog")
         if self.onboard and self.role != "leader":
@@ -88,6 +86,9 @@ class Robot(Settings):
         return helper | {self.pose: self.topic or usual[self.pose]}
 
 
+_ORIGIN = Start(0.0, 0.0)
+
+
 @dataclass(frozen=True)
 class Roster(Settings):
     """A robot's id on the wire is its row in `robots`."""
@@ -98,7 +99,8 @@ class Roster(Settings):
     arena: Arena | None = None  # this and the next two default to the scenario's
     goal_radius: float | None = bounded(None, 0.05, _FAR)
     time_limit: float | None = bounded(None, 1, 86_400)
-    drift: float = bounded(0.01, 0, 0.5)  # the odometry error allowed for, per metre driven
+    drift: float = bounded(0.02, 0, 0.5)  # the odometry error allowed for, per metre driven
+    centre: Start = _ORIGIN  # of the room, as motion capture and AMCL see it
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -11,32 +11,39 @@ from swarmlead.lead.control import safe_commands
 from swarmlead.lead.physics import radius_of
 from swarmlead_ros.fleet import tracking
 from swarmlead_ros.fleet.answers import Answers
+from swarmlead_ros.fleet.obedience import Obedience
 from swarmlead_ros.fleet.roster import Roster, misplaced
+from swarmlead_ros.fleet.stream import STALE_SECONDS
 from swarmlead_ros.fleet.trial import Trial
 
 Array = NDArray[np.float64]
 
 NO_CONTROLLER = "no controller answers"
 _BODY_MARGIN = 0.02
-_REPEAT_SECONDS = 0.09  # a watchdog sits through two lost commands
-_MOVING_SPEED = 0.02
+_REPEAT_SECONDS = 0.065  # a watchdog sits through a lost command
 _ADVICE = {
     tracking.UNANCHORED: "put the robots on their start poses and call fleet/anchor",
+    tracking.DRIFTED: "put the robots on their start poses and call fleet/anchor",
     tracking.UNLOCATED: "give AMCL its initial pose",
     NO_CONTROLLER: "it may still be compiling",
 }
 
 
 class Supervisor:
-    """Each tick: feed `trackers`, `survey`, let `answers` fill, and send what `orders` gives."""
+    """Each tick: feed `trackers`, `survey`, let `answers` fill, and send what `orders` gives.
 
-    def __init__(self, roster: Roster, arrival_percent: float | None) -> None:
+    Only `real` robots can drive without their pose following, so only they are watched for it.
+    """
+
+    def __init__(self, roster: Roster, arrival_percent: float | None, real: bool = True) -> None:
+        self._real = real
+        self._obedience: dict[int, Obedience] = {}
         self._roster, self._scenario = roster, roster.load_scenario()
         robots, bodies = len(roster.robots), [robot.body for robot in roster.robots]
         goal = (roster.goal.x, roster.goal.y)
         self.trial = Trial(self._scenario, roster.leaders, goal, arrival_percent)
-        self.trackers = [tracking.tracker_for(robot, roster.drift) for robot in roster.robots]
-        self.answers = Answers(robots, tracking.STALE_SECONDS)
+        self.trackers = [tracking.tracker_for(robot, roster) for robot in roster.robots]
+        self.answers = Answers(robots, STALE_SECONDS)
         self.link_troubles: list[str | None] = [None] * robots
         self.poses, self.valid = roster.start_poses, np.zeros(robots, np.bool_)
         least = radius_of(self._scenario) * self._scenario.scale.metres
@@ -53,6 +60,7 @@ class Supervisor:
             self.trial.stop()
         self._surveyed_at = now
         if not self.trial.armed:
+            self._obedience = {}
             for tracker in self.trackers:
                 tracker.rest()
         self.poses = np.array([tracker.pose for tracker in self.trackers])
@@ -63,7 +71,7 @@ class Supervisor:
     def orders(self, now: float) -> dict[int, list[float]]:
         """The speed and turn rate of each robot that has a new pose, must stop, or is due one."""
         seen_at = np.array([tracker.stream.good_at for tracker in self.trackers])
-        fresh = now - seen_at <= tracking.STALE_SECONDS  # in case the bridge itself has stalled
+        fresh = now - seen_at <= STALE_SECONDS  # in case the bridge itself has stalled
         commands = self.answers.commands(now, self.valid & fresh & self.trial.armed)
         if commands.any():
             commands = self._filter(commands, now)
@@ -73,7 +81,8 @@ class Supervisor:
         self._sent[due], self._sent_at[due], self._sent_for[due] = commands[due], now, seen_at[due]
         orders = dict(zip(np.flatnonzero(due).tolist(), commands[due].tolist(), strict=True))
         for row, (speed, _) in orders.items():
-            self.trackers[row].drive(speed >= _MOVING_SPEED)
+            if row in self._obedience:
+                self._obedience[row].note(self.trackers[row].pose, speed, now)
         return orders
 
     def troubles(self, now: float) -> dict[int, str]:
@@ -96,6 +105,8 @@ class Supervisor:
                 "have carried them back, call fleet/anchor"
             )
         self.trial.start()
+        for row, robot in enumerate(self._roster.robots if self._real else ()):
+            self._obedience[row] = Obedience(self.trackers[row].pose, robot.pose == "mocap")
 
     def anchor(self, now: float) -> str:
         """Take every robot on odometry to be at its start pose."""
@@ -111,7 +122,9 @@ class Supervisor:
         return f"Anchored {len(anchored)} robots on odometry to their start poses."
 
     def _trouble(self, row: int, now: float) -> str | None:
-        return self.trackers[row].trouble(now) or self.link_troubles[row]
+        watched = self._obedience.get(row) if self.trial.armed else None
+        disobeys = watched.trouble if watched else None
+        return self.trackers[row].trouble(now) or self.link_troubles[row] or disobeys
 
     def _filter(self, commands: Array, now: float) -> Array:
         """A robot whose pose jumped is an obstacle in both places."""
@@ -120,6 +133,9 @@ class Supervisor:
         poses = np.vstack([self.poses, *rivals.values()])
         wanted = np.vstack([commands, np.zeros((len(rivals), 2))])
         radii = self._radii + [tracker.allowance(now) for tracker in self.trackers]
+        for row, watched in self._obedience.items():
+            if watched.trouble:
+                radii[row] += watched.unseen
         safe = safe_commands(self._scenario, poses, wanted, radii[rows], self._limits[rows])
         return safe[: len(commands)].round(9)  # a TurtleBot3 truncates 0.19999... to 0.19
 

@@ -1,103 +1,49 @@
 """Each robot's pose in the room, from its pose sources, and how far that pose can be trusted.
 
-`now` is the bridge's own clock in seconds. A robot's stamps are compared only with each other.
+A robot's stamps are compared only with each other.
 """
 
 import math
 from collections import deque
 from dataclasses import astuple
 
-from swarmlead_ros.fleet.models import Model
-from swarmlead_ros.fleet.roster import LATENCY, Robot
+from swarmlead_ros.fleet.roster import LATENCY, Robot, Roster, Start
+from swarmlead_ros.fleet.stream import (
+    COAST_SECONDS,
+    JUMP_RADIANS,
+    JUMPED,
+    STALE_SECONDS,
+    UNUSABLE,
+    Pose,
+    Stream,
+    compose,
+    frame_that_puts,
+    near,
+    usable,
+)
 
-Pose = tuple[float, float, float]
-
-STALE_SECONDS = 0.3
-SILENT, UNUSABLE, JUMPED = "pose is stale", "pose is NaN or not upright", "pose jumped"
-FROZEN, UNHEARD = "pose is frozen", "no pose yet"
 UNANCHORED, UNLOCATED = "odometry is not anchored", "waiting for amcl_pose"
+DRIFTED = "odometry has drifted too far"
+MAX_ERROR = 0.5  # metres; bodies this much wider no longer fit round a goal
 
-_COAST_SECONDS = 0.6  # a robot that the bridge has lost stands by then
-_SETTLE_SECONDS = 1.0
-_JUMP_METRES, _JUMP_RADIANS = 0.1, 0.5
 _UNMOVED_METRES = 0.05
 _AMCL_ERROR = 0.05
 _AMCL_STEP = 0.25  # AMCL says nothing until its robot has driven this far
 
 
-def compose(frame: Pose, pose: Pose) -> Pose:
-    """Where `pose`, given within `frame`, is in the frame's parent."""
-    x, y, heading = frame
-    cos, sin = math.cos(heading), math.sin(heading)
-    turned = math.remainder(heading + pose[2], math.tau)
-    return x + cos * pose[0] - sin * pose[1], y + sin * pose[0] + cos * pose[1], turned
-
-
-def frame_that_puts(pose: Pose, at: Pose) -> Pose:
-    heading = at[2] - pose[2]
-    x, y, _ = compose((0.0, 0.0, heading), pose)
-    return at[0] - x, at[1] - y, heading
-
-
-def _near(one: Pose, other: Pose, metres: float, radians: float) -> bool:
-    turn = math.remainder(one[2] - other[2], math.tau)
-    return math.dist(one[:2], other[:2]) <= metres and abs(turn) <= radians
-
-
-def _usable(pose: Pose) -> bool:
-    return abs(pose[0]) + abs(pose[1]) + abs(pose[2]) < 1e6
-
-
-class Stream:
-    """One topic's poses. One that the robot cannot have driven to is held as a suspect."""
-
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        self.good: Pose | None = None
-        self.suspect: Pose | None = None
-        self.good_at = self._heard_at = self._suspect_since = -math.inf
-        self._unusable = False
-
-    def take(self, pose: Pose, now: float) -> bool:
-        """Whether the pose is good."""
-        silence, self._heard_at = now - self._heard_at, now
-        self._unusable = not _usable(pose)
-        if self._unusable:
-            return False
-        if self.good is None or self._reachable(self.good, pose, now - self.good_at):
-            self.good, self.good_at, self.suspect = pose, now, None
-            return True
-        if self.suspect is None or not self._reachable(self.suspect, pose, silence):
-            self._suspect_since = now
-        self.suspect = pose
-        return False
-
-    def has_settled(self) -> bool:
-        """Whether the suspect has stayed where it jumped to."""
-        return self.suspect is not None and self._heard_at - self._suspect_since >= _SETTLE_SECONDS
-
-    def believe(self) -> None:
-        if self.suspect:
-            self.good, self.good_at, self.suspect = self.suspect, self._heard_at, None
-
-    def trouble(self, now: float) -> str | None:
-        if abs(now - self._heard_at) > STALE_SECONDS:
-            return SILENT if math.isfinite(self._heard_at) else UNHEARD
-        return UNUSABLE if self._unusable else JUMPED if self.suspect else None
-
-    def _reachable(self, start: Pose, end: Pose, seconds: float) -> bool:
-        seconds, model = min(abs(seconds), _COAST_SECONDS), self._model
-        metres = _JUMP_METRES + model.max_speed * seconds
-        return _near(start, end, metres, _JUMP_RADIANS + model.max_turn * seconds)
+def in_room(centre: Start, pose: Pose) -> Pose:
+    """A pose from motion capture or AMCL, in whose frame the room has this centre."""
+    frame = frame_that_puts((centre.x, centre.y, centre.heading), (0.0, 0.0, 0.0))
+    return compose(frame, pose) if usable(pose) else pose
 
 
 class Tracker:
     """`pose` is the last good pose, or the start pose before there is one."""
 
-    def __init__(self, robot: Robot) -> None:
+    def __init__(self, robot: Robot, roster: Roster) -> None:
         self.pose: Pose = astuple(robot.start)
         self.stream = Stream(robot.body)
-        self._max_speed = robot.body.max_speed
+        self._max_speed, self._centre = robot.body.max_speed, roster.centre
 
     def take(self, source: str, pose: Pose, stamp: int, now: float) -> None:
         raise NotImplementedError
@@ -105,16 +51,13 @@ class Tracker:
     def rest(self) -> None:
         """Called while the fleet is stopped, when people may move robots."""
 
-    def drive(self, moving: bool) -> None:
-        """Note whether the robot has been told to move."""
-
     def trouble(self, now: float) -> str | None:
         return self.stream.trouble(now)
 
     def allowance(self, now: float) -> float:
         """How much further from `pose` the robot may be than the filter assumes, in metres."""
         unseen = now - self.stream.good_at - LATENCY
-        return self._max_speed * min(max(unseen, 0.0), _COAST_SECONDS)
+        return self._max_speed * min(max(unseen, 0.0), COAST_SECONDS)
 
     @property
     def rival(self) -> Pose | None:
@@ -123,32 +66,15 @@ class Tracker:
 
 
 class MotionCapture(Tracker):
-    def __init__(self, robot: Robot) -> None:
-        super().__init__(robot)
-        self._moving = self._changed_while_moving = self._frozen = False
-        self._changed_at = -math.inf
-
     def take(self, source: str, pose: Pose, stamp: int, now: float) -> None:
-        # A tracker that has lost its markers may repeat its last pose, to the last bit.
-        if pose != self.stream.good:
-            self._changed_at, self._changed_while_moving, self._frozen = now, self._moving, False
-        elif self._changed_while_moving and now - self._changed_at > STALE_SECONDS:
-            self._frozen = True
-        if self.stream.take(pose, self._changed_at if self._frozen else now):
+        pose = in_room(self._centre, pose)
+        if self.stream.take(pose, now):
             self.pose = pose
 
     def rest(self) -> None:
-        self._frozen = False
         if self.stream.has_settled():
             self.stream.believe()
             self.pose = self.stream.good or self.pose
-
-    def drive(self, moving: bool) -> None:
-        self._moving = moving
-        self._changed_while_moving &= moving
-
-    def trouble(self, now: float) -> str | None:
-        return FROZEN if self._frozen else super().trouble(now)
 
     @property
     def rival(self) -> Pose | None:
@@ -160,9 +86,9 @@ class DeadReckoning(Tracker):
 
     _WITHOUT_FRAME: str
 
-    def __init__(self, robot: Robot, drift: float) -> None:
-        super().__init__(robot)
-        self._drift = drift
+    def __init__(self, robot: Robot, roster: Roster) -> None:
+        super().__init__(robot, roster)
+        self._drift = roster.drift
         self._frame: Pose | None = None
         self._error = 0.0
         self._milestone = (0.0, 0.0)
@@ -173,7 +99,8 @@ class DeadReckoning(Tracker):
             self._lose_frame()
 
     def trouble(self, now: float) -> str | None:
-        return super().trouble(now) or (None if self._frame else self._WITHOUT_FRAME)
+        drifted = DRIFTED if self._error > MAX_ERROR else None
+        return super().trouble(now) or (drifted if self._frame else self._WITHOUT_FRAME)
 
     def allowance(self, now: float) -> float:
         return super().allowance(now) + self._error
@@ -205,8 +132,8 @@ class Odometry(DeadReckoning):
 
     _WITHOUT_FRAME = UNANCHORED
 
-    def __init__(self, robot: Robot, drift: float) -> None:
-        super().__init__(robot, drift)
+    def __init__(self, robot: Robot, roster: Roster) -> None:
+        super().__init__(robot, roster)
         self._start = self.pose
 
     def take(self, source: str, pose: Pose, stamp: int, now: float) -> None:
@@ -229,8 +156,8 @@ class Amcl(DeadReckoning):
 
     _WITHOUT_FRAME = UNLOCATED
 
-    def __init__(self, robot: Robot, drift: float) -> None:
-        super().__init__(robot, drift)
+    def __init__(self, robot: Robot, roster: Roster) -> None:
+        super().__init__(robot, roster)
         self._history: deque[tuple[int, Pose]] = deque(maxlen=100)
         self._waiting_fix: tuple[int, Pose] | None = None
         self._disputed: Pose | None = None  # the frame of a fix too far off to believe
@@ -238,8 +165,8 @@ class Amcl(DeadReckoning):
 
     def take(self, source: str, pose: Pose, stamp: int, now: float) -> None:
         if source == "amcl":
-            self._unusable = not _usable(pose)
-            self._waiting_fix = None if self._unusable else (stamp, pose)
+            self._unusable = not usable(pose)
+            self._waiting_fix = None if self._unusable else (stamp, in_room(self._centre, pose))
         elif self._take_odometry(pose, now):
             self._history.append((stamp, pose))
         if self._waiting_fix and self._history:
@@ -267,7 +194,7 @@ class Amcl(DeadReckoning):
             error += 0.0 if self._ever_fixed else _AMCL_STEP  # latched, from before we listened
         frame, self._ever_fixed = frame_that_puts(odometry, fix), True
         placed = compose(frame, self._history[-1][1])
-        if self._frame and not _near(self.pose, placed, _AMCL_STEP + self._error, _JUMP_RADIANS):
+        if self._frame and not near(self.pose, placed, _AMCL_STEP + self._error, JUMP_RADIANS):
             self._disputed = frame
         else:
             self._place(frame, error)
@@ -279,7 +206,5 @@ class Amcl(DeadReckoning):
         self._disputed = None
 
 
-def tracker_for(robot: Robot, drift: float) -> Tracker:
-    if robot.pose == "mocap":
-        return MotionCapture(robot)
-    return (Amcl if robot.pose == "amcl" else Odometry)(robot, drift)
+def tracker_for(robot: Robot, roster: Roster) -> Tracker:
+    return {"odometry": Odometry, "mocap": MotionCapture, "amcl": Amcl}[robot.pose](robot, roster)
