@@ -7,6 +7,7 @@ from typer import Option, Typer
 
 from swarmlead_cli import options
 from swarmlead_cli.output import progress_bar, report
+from swarmlead_cli.simulate_flock import flock
 
 simulate = Typer(help="Simulate one run and write its trajectories.", no_args_is_help=True)
 
@@ -61,3 +62,6 @@ def rally(
         f"{score.error:.1f}. Leaders: {shown or 'none'}.\n"
         + (f"Wrote {written}." if written else "--out and --animation keep the run."),
     )
+
+
+simulate.command()(flock)
