@@ -37,7 +37,7 @@ class Parameters(Settings):
         RELIABILITY, "How often a hint from Publish Point is right.", (0.5, 0.999), live=True
     )
     marker_size: float | None = parameter(
-        None, "A robot's length in rviz, in metres. Unset: a third of eps.", (1e-9, 1e9), live=True
+        None, "A robot's length in rviz, in metres. Unset: a sixth of eps.", (1e-9, 1e9), live=True
     )
 
 
@@ -57,8 +57,8 @@ class Observer(SwarmNode[Parameters]):
         self._markers = self.create_publisher(MarkerArray, observer_wire.MARKERS, wire.NEWEST)
         self._send_hints(())
         self.subscribe(wire.NAMES, self._observers.rename)
-        self.subscribe(wire.GOAL, scene.keep("goal"))  # only drawn: the observers never see it
-        self.subscribe(wire.STATUS, scene.keep("status"))
+        self.subscribe(wire.GOAL, scene.take_goal)  # only drawn: the observers never see it
+        self.subscribe(observer_wire.FLEET, scene.keep("fleet"))
         self.subscribe(observer_wire.HINT, self._on_hint)
         self.subscribe(observer_wire.CLICKED_POINT, self._on_click)
         self.watch_swarm(self._on_state, settings.every_frame)
@@ -66,7 +66,7 @@ class Observer(SwarmNode[Parameters]):
 
     @property
     def _robot_size(self) -> float:
-        return self.settings.marker_size or (self._observers.eps or 1.0) / 3
+        return self.settings.marker_size or (self._observers.eps or 1.0) / 6
 
     def _on_state(self, state: wire.State) -> None:
         if self._scene.advance(state):

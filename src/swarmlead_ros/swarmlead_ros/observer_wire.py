@@ -33,9 +33,26 @@ class ClusterCloud(NamedTuple):
 class Mark:
     """An operator's hint on one robot. `leads=None` takes it back."""
 
-    name: str
+    name: Any  # text, but `build` would trim the spaces that a recording's names may have
     leads: bool | None
     reliability: float = RELIABILITY
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", str(self.name))
+
+
+@dataclass(frozen=True)
+class Fleet:
+    """The part of the bridge's status that is shown."""
+
+    armed: bool
+    outcome: str | None
+    percent_reached: float
+    closest_approach: float | None
+    goal_radius: float
+    arena: tuple[float, float] | None
+    unhealthy: dict[str, str]
+    refusal: str | None = None
 
 
 class Rank(NamedTuple):
@@ -71,7 +88,15 @@ def _decode_leaders(message: String) -> Leaders:
 
 
 def _decode_clusters(cloud: PointCloud2) -> ClusterCloud:
-    return ClusterCloud(*wire.decode_cloud(cloud, CLUSTER_ROW))
+    clusters = ClusterCloud(*wire.decode_cloud(cloud, CLUSTER_ROW))
+    if not np.isfinite(clusters.rows["probability"]).all():
+        raise InputError("a probability is not finite")
+    return clusters
+
+
+def _decode_fleet(message: String) -> Fleet:
+    status, shown = wire.decode_json(message), Fleet.__annotations__
+    return build(Fleet, {key: value for key, value in status.items() if key in shown})
 
 
 def _decode_point(message: PointStamped) -> wire.Array:
@@ -109,6 +134,13 @@ CLICKED_POINT: wire.Topic[wire.Array] = wire.Topic(
     wire.QUEUED,
     lambda xy: PointStamped(header=wire.header(0), point=Point(x=float(xy[0]), y=float(xy[1]))),
     _decode_point,
+)
+FLEET: wire.Topic[Fleet] = wire.Topic(
+    wire.STATUS.name,
+    String,
+    wire.LATCHED,
+    lambda fleet: wire.encode_json(dataclasses.asdict(fleet)),
+    _decode_fleet,
 )
 MARKERS = "observer/markers"
 ADDRESS = wire.json_topic("view/address")

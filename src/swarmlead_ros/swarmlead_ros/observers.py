@@ -69,7 +69,7 @@ class Observers:
 
     def judge(self) -> Leaders:
         """Who leads, on all that has been seen."""
-        self._scene.leaders = Leaders(self._scene.state.stamp, reason="naming is switched off")
+        self._scene.take_verdict(Leaders(self._scene.state.stamp, reason="naming is switched off"))
         return self._scene.leaders
 
     def _start(self) -> None:

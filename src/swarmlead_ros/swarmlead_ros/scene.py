@@ -3,7 +3,7 @@
 import math
 import time
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,15 +11,19 @@ from numpy.typing import NDArray
 
 from swarmlead.observe.hulls import convex_hulls
 from swarmlead.observe.lineage import LONE
-from swarmlead_ros.observer_wire import CLUSTER_ROW, ClusterCloud, Leaders, Mark
-from swarmlead_ros.wire import Array, State
+from swarmlead_ros.observer_wire import CLUSTER_ROW, ClusterCloud, Fleet, Leaders, Mark
+from swarmlead_ros.wire import SECOND, Array, State
 
 # Blue to yellow with rising lightness, which reads the same with any kind of colour blindness.
 RAMP = ("#4779d6", "#8fa9c9", "#d9c98a", "#ffe14d")
 STALE_SECONDS = 1.5
-_TRAIL_FRAMES, _TRAIL_SPACING = 16, 250_000_000
+RANKED = 5  # robots shown in a ranking
+_TRAIL_FRAMES, _TRAIL_SPACING = 16, 90_000_000
 _TRAIL_POINTS = 3000
 _LATE_FRAMES = 3
+_MOMENTS, _REMEMBERED_RANKS = 240, 50
+_YEAR = 365 * 86_400 * SECOND
+_NOWHERE = np.empty((0, 2))
 _FARTHEST = 1e9  # metres
 
 
@@ -29,6 +33,15 @@ class Hull(NamedTuple):
     probability: float
     likeliest: bool
     members: int
+
+
+class Moment(NamedTuple):
+    """What both observers believed at one time, and where the swarm was."""
+
+    seconds: float
+    leaders: dict[str, float]
+    likeliest_cluster: float
+    centre: Array
 
 
 def look_up(ids: NDArray[Any], known: NDArray[Any], values: NDArray[Any], otherwise: float) -> Any:
@@ -46,17 +59,26 @@ class Scene:
         self.state = State(0, np.empty(0, np.uint32), np.empty((0, 3)), np.empty(0, bool))
         self.names: dict[int, str] = {}
         self.goal: Array | None = None
-        self.status: dict[str, Any] = {}
+        self.fleet: Fleet | None = None
+        self.truth: tuple[str, ...] | None = None  # only the page of a simulation hears it
         self.clusters = ClusterCloud(0, np.empty(0, CLUSTER_ROW))
         self.leaders = Leaders(0)
         self.hints: tuple[Mark, ...] = ()
+        self.history: deque[Moment] = deque(maxlen=_MOMENTS)
+        self.first_stamp = 0  # where shown times start: a wall clock's at the first frame
         self.run = 0  # counts the times that the clock went back
-        self._moved_at, self._late = -math.inf, 0
+        self._heard: dict[str, float] = {}
+        self._late = 0
         self._past: deque[State] = deque(maxlen=_TRAIL_FRAMES)
 
-    def keep(self, attribute: str) -> Any:
+    def keep(self, attribute: str) -> Callable[[Any], None]:
         """A callback that keeps a topic's newest value in this attribute."""
-        return lambda value: setattr(self, attribute, value)
+
+        def hear(value: Any) -> None:
+            setattr(self, attribute, value)
+            self._heard[attribute] = time.monotonic()
+
+        return hear
 
     def advance(self, state: State) -> bool:
         """Take a frame, unless it is late. Several late ones in a row begin a new run."""
@@ -65,20 +87,35 @@ class Scene:
             if self._late < _LATE_FRAMES:
                 return False
             self._past.clear()
+            self.history.clear()
             self.run += 1
+        if not self._past:
+            self.first_stamp = state.stamp if state.stamp > _YEAR else 0
         placed = (abs(state.poses) < _FARTHEST).all(axis=1)
         _, firsts = np.unique(state.ids[placed], return_index=True)
         rows = np.flatnonzero(placed)[firsts]
         self.state = State(state.stamp, state.ids[rows], state.poses[rows], state.valid[rows])
-        self._moved_at, self._late = time.monotonic(), 0
+        self._heard["state"], self._late = time.monotonic(), 0
         if not self._past or state.stamp - self._past[-1].stamp >= _TRAIL_SPACING:
             self._past.append(self.state)
         return True
 
-    @property
-    def age(self) -> float:
-        """Seconds since the last new frame."""
-        return time.monotonic() - self._moved_at
+    def take_goal(self, goal: Array) -> None:
+        self.goal = goal.clip(-_FARTHEST, _FARTHEST)
+
+    def take_verdict(self, leaders: Leaders) -> None:
+        self.leaders, rows = leaders, self.clusters.rows
+        seconds = (leaders.stamp - self.first_stamp) / SECOND
+        if self.history and seconds < self.history[-1].seconds:
+            self.history.clear()
+        likeliest = float(rows["probability"][rows["likeliest"] > 0].sum())
+        chances = dict(leaders.ranking[:_REMEMBERED_RANKS])
+        centre = np.median(self.xy, axis=0) if len(self.xy) else np.full(2, np.nan)
+        self.history.append(Moment(seconds, chances, likeliest, centre))
+
+    def age(self, attribute: str = "state") -> float:
+        """Seconds since the last new frame, or since another attribute's last message."""
+        return time.monotonic() - self._heard.get(attribute, -math.inf)
 
     @property
     def xy(self) -> Array:
@@ -97,9 +134,18 @@ class Scene:
     def troubles(self) -> dict[str, str]:
         """Why each robot that is not well is not, by name."""
         lost = self.state.ids[~self.state.valid].tolist()
-        return {self.name_of(robot): "no valid pose" for robot in lost} | dict(
-            self.status.get("unhealthy") or {}
-        )
+        told = self.fleet.unhealthy if self.fleet else {}
+        return {self.name_of(robot): "no valid pose" for robot in lost} | told
+
+    def goal_area(self) -> Array:
+        """The outline within which a robot has reached the goal, or none."""
+        radius = self.fleet.goal_radius if self.fleet else 0
+        return _NOWHERE if self.goal is None else self.goal + ring(radius, 72)
+
+    def walls(self) -> Array:
+        """The arena's corners, or none."""
+        arena = self.fleet and self.fleet.arena
+        return np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) * arena / 2 if arena else _NOWHERE
 
     def leader_probabilities(self) -> Array:
         """Each robot's probability of leading; zero while the observer cannot tell."""
@@ -109,15 +155,15 @@ class Scene:
     def cluster_probabilities(self) -> Array:
         return self._cluster_field("probability", 0).astype(float)
 
-    def hulls(self) -> list[Hull]:
-        """The clusters round their members' newest places, likeliest first."""
+    def hulls(self, margin: float) -> list[Hull]:
+        """The clusters, `margin` outside their members' newest places, likeliest first."""
         numbers = self._cluster_field("cluster", LONE)
         likeliest = self._cluster_field("likeliest", 0) > 0
         shown = (numbers != LONE) | likeliest  # a lone robot can be the likeliest cluster
         _, first, places = np.unique(numbers[shown], return_index=True, return_inverse=True)
         totals = np.bincount(places, self.cluster_probabilities()[shown]).tolist()
         flags, sizes = likeliest[shown][first].tolist(), np.bincount(places).tolist()
-        outlines = convex_hulls(self.xy[shown], numbers[shown]).items()
+        outlines = _padded(convex_hulls(self.xy[shown], numbers[shown]), margin).items()
         hulls = [
             Hull(number, corners, min(total, 1.0), flag, size)
             for (number, corners), total, flag, size in zip(
@@ -127,7 +173,7 @@ class Scene:
         return sorted(hulls, key=lambda hull: (not hull.likeliest, -hull.probability))
 
     def trails(self) -> Array:
-        """(robots, points, 2), oldest first and NaN where unknown. A large swarm gets few points."""
+        """(robots, points, 2), oldest first and NaN where unknown. A large swarm gets few."""
         ids, past = self.state.ids, list(self._past)
         count = min(len(past), max(1, _TRAIL_POINTS // max(len(ids), 1) - 1))
         frames = [past[at] for at in np.linspace(0, len(past), count, endpoint=False, dtype=int)]
@@ -137,6 +183,20 @@ class Scene:
     def _cluster_field(self, field: str, otherwise: float) -> NDArray[Any]:
         rows = self.clusters.rows
         return look_up(self.state.ids, rows["id"], rows[field], otherwise)
+
+
+def ring(radius: float, corners: int) -> Array:
+    angles = np.linspace(0, 2 * np.pi, corners, endpoint=False)
+    return radius * np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def _padded(hulls: dict[int, Array], margin: float) -> dict[int, Array]:
+    if not hulls:
+        return hulls
+    pad = ring(margin, 16 if len(hulls) < 20 else 6)
+    points = np.concatenate(list(hulls.values()))[:, None] + pad
+    numbers = np.repeat(list(hulls), [len(corners) * len(pad) for corners in hulls.values()])
+    return convex_hulls(points.reshape(-1, 2), numbers)
 
 
 def shades(probabilities: Array, top: float) -> Array:

@@ -1,0 +1,1 @@
+"""The browser view: its server, its page, and the pictures that the page is sent."""
