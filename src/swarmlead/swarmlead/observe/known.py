@@ -24,6 +24,8 @@ def read_truth(path: str | Path, files: Sequence[str | Path] = ()) -> dict[Path,
             truth[path.parent / name] = _spans(entry)
         except InputError as error:
             raise InputError(f"{path}: {name}: {error}") from None
+    if not truth:
+        raise InputError(f"{path}: it names no recording")
     if not files:
         return truth
     by_place = {file.resolve(): spans for file, spans in truth.items()}

@@ -10,6 +10,7 @@ from swarmlead.swarm.flock_settings import PATHS
 
 _LITERAL, _SINUSOID = PATHS.index("literal"), PATHS.index("sinusoid")
 _STEEPEST = 0.9  # share of its speed that a sinusoid leader may spend on climbing
+_NOTHING = 1e-10  # what rounding leaves when vectors cancel, as two literal leaders' often do
 _COUNT, _VX, _VY, _DX, _DY, _APART_X, _APART_Y = range(7)
 
 
@@ -35,7 +36,7 @@ class Constants(NamedTuple):
 @kernel
 def _unit(x: float, y: float) -> tuple[float, float]:
     length = math.sqrt(x * x + y * y)
-    return (x / length, y / length) if length > 0 else (0.0, 0.0)
+    return (x / length, y / length) if length > _NOTHING else (0.0, 0.0)
 
 
 @kernel
