@@ -14,8 +14,9 @@ CONFIG = Path(__file__).parent / "config"
 def find_file(name: str | Path, folder: Path, suffix: str, what: str) -> Path:
     """Return the user's file of that name, or else the one shipped in `folder`."""
     shipped = {path.stem: path for path in folder.glob(f"*{suffix}")}
-    if Path(name).is_file():
-        return Path(name)
+    own = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises for an unknown user)
+    if own.is_file():
+        return own
     if str(name).lower() in shipped:
         return shipped[str(name).lower()]
     raise InputError(f"{what} '{name}' is not a file, nor one of: {', '.join(sorted(shipped))}")

@@ -10,6 +10,7 @@ import re
 import types
 import typing
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import MISSING
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -24,7 +25,7 @@ T = TypeVar("T")
 
 
 def bounded(default: Any, low: float, high: float) -> Any:
-    """A field whose value must lie in `low..high`; `dataclasses.MISSING` makes it required."""
+    """A field whose value must lie in `low..high`; `MISSING` makes it required."""
     return dataclasses.field(default=default, metadata={"range": (low, high)})
 
 
@@ -144,13 +145,16 @@ def _build_section(kind: Any, value: Any, where: str) -> Any:
     prefix = f"{where}." if where else ""
     fields = {field.name: field for field in dataclasses.fields(kind)}
     given: dict[str, Any] = {}
+    required = [n for n, f in fields.items() if f.default is f.default_factory is MISSING]
+    if where and required and isinstance(value, list) and len(value) <= len(fields):
+        value = dict(zip(fields, value, strict=False))  # as in `arena: [800, 600]`
     for key, item in _expect(value, Mapping, "'key: value' entries", where).items():
         name = choose(key, fields, f"key in {where}:" if where else "key")
         built = build(_hints(kind)[name], item, prefix + name)
         if given.setdefault(name, built) != built:
             raise InputError(f"{prefix}{name} is given twice")
-    for name, field in fields.items():
-        if name not in given and field.default is field.default_factory is dataclasses.MISSING:
+    for name in required:
+        if name not in given:
             raise InputError(f"{prefix}{name} is missing")
     try:
         return kind(**given)
