@@ -1,6 +1,7 @@
 from setuptools import find_packages, setup
 
 NAME = "swarmlead_gazebo"
+NODES = ("relay", "truth")
 
 setup(
     name=NAME,
@@ -10,6 +11,6 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
     ],
-    entry_points={"console_scripts": [f"relay = {NAME}.relay:main"]},
+    entry_points={"console_scripts": [f"{node} = {NAME}.{node}:main" for node in NODES]},
     extras_require={"test": ["pytest"]},
 )

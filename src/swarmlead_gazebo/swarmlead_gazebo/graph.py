@@ -76,7 +76,10 @@ def gazebo_graph(options: GazeboOptions) -> Graph:
     fleet = dataclasses.replace(
         options, roster=str(folder / ROSTER_FILE), scores=options.scores or str(folder)
     )
-    return gazebo_parts(options, roster, folder) + roster_graph(fleet, simulated=True)
+    graph = gazebo_parts(options, roster, folder) + roster_graph(fleet, simulated=True)
+    if options.view:
+        graph.append(NodeSpec("truth", {"leaders": leaders_of(options)}, "swarmlead_gazebo"))
+    return graph
 
 
 def gazebo_parts(options: GazeboOptions, roster: Roster, folder: Path) -> Graph:
@@ -100,7 +103,9 @@ def gazebo_parts(options: GazeboOptions, roster: Roster, folder: Path) -> Graph:
         Program("gazebo", server, environment),
         NodeSpec(executable, topics, package, environment=private),
     ]
-    return parts + [Program("gazebo_gui", (*sim, "-g"), environment)] * options.gui
+    if options.gui:
+        parts.append(Program("gazebo_gui", (*sim, "-g"), environment))
+    return parts
 
 
 def _folder(kept: str) -> Path:

@@ -37,6 +37,8 @@ class Gazebo:
             "PATH": f"{self.prefix / 'bin'}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
             "LD_LIBRARY_PATH": "",
             "GZ_CONFIG_PATH": str(self.prefix / "share" / "gz"),
+            # Away from share/gz/protos, where two releases' descriptors clash in 400 warnings.
+            "GZ_MSGS_INSTALL_PREFIX": str(self.prefix / "lib"),
             "OGRE2_RESOURCE_PATH": str(self.prefix / "lib" / "OGRE-Next"),
         }
 

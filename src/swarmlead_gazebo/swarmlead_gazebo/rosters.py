@@ -23,7 +23,8 @@ def simulated(roster: Roster, pose: Literal["odometry", "mocap"] | None = None) 
             return dataclasses.replace(robot, pose="odometry", topic=None)
         return dataclasses.replace(robot, pose="mocap", topic=true_pose_topic(robot))
 
-    return dataclasses.replace(roster, robots=tuple(map(in_gazebo, roster.robots)))
+    robots = tuple(map(in_gazebo, roster.robots))
+    return dataclasses.replace(roster, robots=robots, centre=Start(0.0, 0.0))
 
 
 def drawn(name: str, scenario: Scenario, seed: int) -> Roster:

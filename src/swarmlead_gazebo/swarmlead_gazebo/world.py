@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from xml.etree.ElementTree import Element, indent, tostring
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from swarmlead_gazebo.robot import robot_model
 from swarmlead_gazebo.sdf import at, collision, element, shape, system, visual
@@ -71,16 +71,19 @@ def _walls(half_x: float, half_y: float) -> list[Element]:
     ]
 
 
-def _camera(half_x: float, half_y: float, folder: Path) -> tuple[Element, Element]:
+def _camera(half_x: float, half_y: float, folder: Path) -> list[Element]:
     """It looks down on the whole room from the south, and saves a picture every five seconds."""
     tilt, distance = math.radians(50), 2.6 * max(half_x, 1.3 * half_y)
     save = element("save", path=folder)
     save.set("enabled", "true")
     image, clip = element("image", width=1280, height=800), element("clip", far=3 * distance)
     lens = element("camera", None, image, clip, save, horizontal_fov=1.0)
-    sensor = element("sensor", "room", lens, update_rate=0.2, always_on=True)
+    sensor = element("sensor", "room", lens, update_rate=0.2, topic="/room/image")
     sensor.set("type", "camera")
     y, z = -distance * math.cos(tilt) - 0.17 * half_y, distance * math.sin(tilt)
     pose = (0, y, z, 0, tilt, math.pi / 2)
     camera = element("model", "camera_", element("link", "link", sensor), static=True, pose=pose)
-    return system("sensors", render_engine="ogre2"), camera
+    listener = system("triggered-publisher")  # Gazebo renders only for a subscriber
+    SubElement(listener, "input", type="gz.msgs.CameraInfo", topic="/room/camera_info")
+    SubElement(listener, "output", type="gz.msgs.Empty", topic="/room/pictured")
+    return [system("sensors", render_engine="ogre2"), listener, camera]
