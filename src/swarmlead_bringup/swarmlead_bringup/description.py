@@ -1,11 +1,13 @@
 """Turns a graph and its options into a launch description."""
 
 import dataclasses
-from collections.abc import Callable
+import difflib
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
 from launch.events.process import ProcessExited
+from launch.logging import get_logger
 from launch_ros.actions import Node
 
 from launch import Action, LaunchContext, LaunchDescription
@@ -30,6 +32,7 @@ def describe(options: type[AnyOptions], graph: Callable[[AnyOptions], Graph]) ->
 
     def start(context: LaunchContext) -> list[Action]:
         given = context.launch_configurations
+        _warn_of_misspellings(given, [*(field.name for field in fields), "namespace"])
         values = {field.name: given[field.name] for field in fields if given[field.name]}
         return [_action(part, given["namespace"]) for part in graph(build(options, values))]
 
@@ -45,6 +48,13 @@ def describe(options: type[AnyOptions], graph: Callable[[AnyOptions], Graph]) ->
         "namespace", default_value="", description="Keeps this swarm apart from others."
     )
     return LaunchDescription([*arguments, namespace, OpaqueFunction(function=start)])
+
+
+def _warn_of_misspellings(given: Iterable[str], known: list[str]) -> None:
+    """Only a warning, since a file that includes ours shares its own arguments with it."""
+    for name in given:
+        if name not in known and (near := difflib.get_close_matches(name, known, 1)):
+            get_logger("swarmlead").warning(f"'{name}' is ignored; did you mean '{near[0]}'?")
 
 
 def _as_text(default: Any) -> str:

@@ -15,7 +15,7 @@ from swarmlead_ros import spectator
 from swarmlead_ros.demo import Outcome, start_demo
 from swarmlead_ros.graph import Graph, Options, SimOptions, sim_graph, true_leaders
 
-_WATCHING_SPEED = 5.0
+_WATCHING_SPEED = 3.0
 _RANKED = 10
 _log = logging.getLogger("swarmlead.demo")
 
@@ -50,44 +50,49 @@ def usual_port() -> int:
     return Options.port
 
 
-def show(plan: Plan, picture: Path, stay: bool, as_json: bool) -> bool:
+def show(plan: Plan, picture: Path, stay: bool | None, as_json: bool) -> bool:
     """Run the plan, and return whether it came to its end. Ctrl-C reports the run so far."""
     from swarmlead.plots.style import check_figure_path
 
     check_figure_path(picture)
-    scenario = plan.scenario
-    _log.info(f"Starting {scenario.agents:,} robots, of which {len(plan.leaders):,} lead.")
-    with start_demo(plan.graph, scenario) as demo:
+    desktop = plan.options.view and _has_desktop()
+    if stay is None:
+        stay = desktop and sys.stdout.isatty() and not as_json
+    _log.info(f"Starting {plan.scenario.agents:,} robots, {len(plan.leaders):,} of them leading.")
+    with start_demo(plan.graph, plan.scenario) as demo:
         if plan.options.view and (address := demo.page_address()):
             _log.info(f"Watch at {address}")
-            _open_in_browser(address)
-        rally = scenario.model == "rally"
-        with progress_bar("Percent of the way" if rally else "Percent flown") as progress:
+            if desktop:
+                _open_in_browser(address)
+        with progress_bar("Progress") as progress:
             outcome = demo.play(lambda share: progress(int(100 * share), 100))
-        if outcome is None:
-            return False
         finished = not demo.interrupted
-        _draw(plan, outcome, picture)
-        _tell(plan, outcome, picture, as_json)
-        if stay and finished:
+        if outcome and stay and finished:
+            _tell(plan, outcome, picture, as_json)
             sys.stdout.flush()
-            _log.info("Still running; Ctrl-C ends it.")
+            _log.info("Still running: a click in the page moves the goal, and Ctrl-C ends it.")
             demo.stay()
+            return True
+    if outcome:
+        _tell(plan, outcome, picture, as_json)
     return finished
 
 
+def _has_desktop() -> bool:
+    screen = sys.platform == "darwin" or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")
+    return bool(screen) and not os.getenv("SSH_CONNECTION")
+
+
 def _open_in_browser(address: str) -> None:
-    desktop = sys.platform == "darwin" or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")
-    if desktop and not os.getenv("SSH_CONNECTION"):
-        # A process of its own keeps the browser off our output, our Ctrl-C and ROS's libraries.
-        subprocess.Popen(
-            [sys.executable, "-S", "-m", "webbrowser", "-t", address],
-            env={key: value for key, value in os.environ.items() if key != "LD_LIBRARY_PATH"},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+    # A process of its own keeps the browser off our output, our Ctrl-C and ROS's libraries.
+    subprocess.Popen(
+        [sys.executable, "-S", "-m", "webbrowser", "-t", address],
+        env={key: value for key, value in os.environ.items() if key != "LD_LIBRARY_PATH"},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
 
 
 def _headline(status: dict[str, Any]) -> str:
@@ -101,6 +106,7 @@ def _headline(status: dict[str, Any]) -> str:
 
 
 def _tell(plan: Plan, outcome: Outcome, picture: Path, as_json: bool) -> None:
+    _draw(plan, outcome, picture)
     status, verdict = outcome.status, outcome.verdict
     chances = dict(verdict.ranking)
     named = ", ".join(f"{name} ({chances.get(name, 0):.0%})" for name in verdict.named)

@@ -7,11 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarmlead.errors import InputError
+from swarmlead.lead.control import new_memory
 from swarmlead.scenario import Scenario, load_scenario
+from swarmlead.swarm.state import Table
 from swarmlead_ros import wire
+from swarmlead_ros.graph import step_length
 from swarmlead_ros.node import SwarmNode
 
 P = TypeVar("P")
+Rows = NDArray[np.intp]
 WARM_UP_POSES = np.array([[0.0, 0.0, 0.0], [0.3, 0.0, 0.0]])
 
 
@@ -23,16 +27,17 @@ def load_rally(name: str) -> Scenario:
 
 
 class Controller(SwarmNode[P]):
-    def commands(self, poses: wire.Array, rows: NDArray[np.intp]) -> wire.Array | None:
+    def commands(self, poses: wire.Array, rows: Rows, memory: Table) -> wire.Array | None:
         """The commands of these rows, or None while there is no answer to give."""
         raise NotImplementedError
 
-    def drive(self, names: Sequence[str], all_others: bool) -> None:
+    def drive(self, scenario: Scenario, names: Sequence[str], all_others: bool) -> None:
         """Begin to answer for the robots of these names, or for all others."""
         self._names, self._all_others = names, all_others
         self._named: NDArray[np.uint32] | None = None
         self._ids: bytes | None = None
-        self._rows = np.empty(0, np.intp)
+        self._rows: Rows = np.empty(0, np.intp)
+        self._turns = _TurnsUnderWay(scenario)
         self._send = self.publisher(wire.COMMANDS)
         self.subscribe(wire.NAMES, self._on_names)
         self.subscribe(wire.STATE, self._on_state, wire.NEWEST)
@@ -48,7 +53,30 @@ class Controller(SwarmNode[P]):
         if state.ids.tobytes() != self._ids:
             self._ids = state.ids.tobytes()
             self._rows = np.flatnonzero(np.isin(state.ids, self._named, invert=self._all_others))
+            self._turns.forget(len(state.ids))
         state.poses[~state.valid] = np.nan  # unseen by the others, and told to stand
-        velocities = self.commands(state.poses, self._rows)
+        velocities = self.commands(state.poses, self._rows, self._turns.at(state.stamp))
         if velocities is not None:
             self._send(wire.Commands(state.stamp, state.ids[self._rows], velocities))
+
+
+class _TurnsUnderWay:
+    """The rules' memory. It moves on once a step, however often states come or are repeated."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario, self._step = scenario, 0
+        self.forget(0)
+
+    def forget(self, robots: int) -> None:
+        self._robots = robots
+        self._before = self._after = new_memory(self._scenario, robots)
+
+    def at(self, stamp: int) -> Table:
+        """The memory as this stamp's step began, for a rule to update in place."""
+        step = stamp // step_length(self._scenario)
+        if step < self._step:
+            self.forget(self._robots)
+        elif step > self._step:
+            self._before = self._after
+        self._step, self._after = step, self._before.copy()
+        return self._after

@@ -124,3 +124,4 @@ def start_demo(graph: Graph, scenario: Scenario) -> Iterator[Demo]:
             usual = signal.signal(number, lambda *_: setattr(demo, "interrupted", True))
             ending.callback(signal.signal, number, usual)
         yield demo
+        processes.finish()

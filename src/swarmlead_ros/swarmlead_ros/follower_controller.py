@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
 from swarmlead.lead.control import follower_commands
 from swarmlead.settings import Settings
+from swarmlead.swarm.state import Table
 from swarmlead_ros import wire
-from swarmlead_ros.controller import WARM_UP_POSES, Controller, load_rally
+from swarmlead_ros.controller import WARM_UP_POSES, Controller, Rows, load_rally
 from swarmlead_ros.node import run
 from swarmlead_ros.parameters import parameter
 
@@ -24,10 +22,10 @@ class FollowerController(Controller[Parameters]):
         super().__init__("follower_controller", Parameters)
         self._scenario = load_rally(self.settings.scenario)
         follower_commands(self._scenario, WARM_UP_POSES)
-        self.drive(self.settings.leave_out, all_others=True)
+        self.drive(self._scenario, self.settings.leave_out, all_others=True)
 
-    def commands(self, poses: wire.Array, rows: NDArray[np.intp]) -> wire.Array:
-        return follower_commands(self._scenario, poses)[rows]
+    def commands(self, poses: wire.Array, rows: Rows, memory: Table) -> wire.Array:
+        return follower_commands(self._scenario, poses, memory)[rows]
 
 
 def main() -> None:

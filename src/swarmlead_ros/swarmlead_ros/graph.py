@@ -16,7 +16,8 @@ from swarmlead.swarm.flock import Flock
 from swarmlead_ros.parameters import ScenarioParameters, parameter
 
 MAX_SIMULATED = 10_000
-MAX_PER_ROBOT = 20  # beyond this, rclpy spends more on the topics than on the robots
+SMALL_FLEET = 20  # beyond this, rclpy spends more on each robot's topics than on the robots
+MAX_PER_ROBOT = 200
 MAX_SPEED = 1000
 _FLOCK_EPS = 40.0  # the published optimum, in units
 REFUSED = 2  # the exit status of a node that was given bad input
@@ -68,7 +69,21 @@ class Options(Settings):
 
 
 @dataclass(frozen=True)
-class SimOptions(Options, ScenarioParameters):
+class SimulatedRobots(ScenarioParameters):
+    """What the simulator and its bridge must agree on."""
+
+    per_robot: bool | None = parameter(
+        None, f"Give each simulated robot odom and cmd_vel. Unset: up to {SMALL_FLEET} robots."
+    )
+
+    def has_robot_topics(self, agents: int) -> bool:
+        if self.per_robot and agents > MAX_PER_ROBOT:
+            raise InputError(f"per_robot takes {MAX_PER_ROBOT} robots at most, not {agents:,}")
+        return agents <= SMALL_FLEET if self.per_robot is None else self.per_robot
+
+
+@dataclass(frozen=True)
+class SimOptions(Options, SimulatedRobots):
     speed: float = parameter(
         1.0, "Times real time; 0 is as fast as the controllers answer.", (0, MAX_SPEED)
     )
@@ -79,6 +94,11 @@ class SimOptions(Options, ScenarioParameters):
 def robot_names(ids: Sequence[int]) -> list[str]:
     """What simulated robots are called."""
     return [f"robot_{robot}" for robot in ids]
+
+
+def step_length(scenario: Scenario) -> int:
+    """One step in the nanoseconds of a stamp."""
+    return round(scenario.scale.seconds * 1e9)
 
 
 def check_simulated(scenario: Scenario, speed: float, lockstep: bool) -> None:
@@ -126,7 +146,7 @@ def sim_graph(options: SimOptions, listeners: Sequence[str] = ()) -> Graph:
     scenario = options.load()
     check_simulated(scenario, options.speed, options.lockstep)
     shared = {f.name: getattr(options, f.name) for f in dataclasses.fields(ScenarioParameters)}
-    shared["per_robot"] = scenario.agents <= MAX_PER_ROBOT
+    shared["per_robot"] = options.has_robot_topics(scenario.agents)
     every_frame = options.speed == 0 or bool(listeners)  # else a slow observer skips frames
     waited_for = ["observer"] * every_frame + ["recorder"] * bool(options.record) + list(listeners)
     pace = {"speed": options.speed, "lockstep": options.lockstep, "listeners": waited_for}

@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
 from swarmlead.errors import InputError
 from swarmlead.lead.control import leader_commands
 from swarmlead.lead.policy import load_policy
 from swarmlead.settings import Settings
+from swarmlead.swarm.state import Table
 from swarmlead_ros import wire
-from swarmlead_ros.controller import WARM_UP_POSES, Controller, load_rally
+from swarmlead_ros.controller import WARM_UP_POSES, Controller, Rows, load_rally
 from swarmlead_ros.node import run
 from swarmlead_ros.parameters import parameter
 
@@ -32,15 +30,15 @@ class LeaderController(Controller[Parameters]):
         leader_commands(self._scenario, self._policy, WARM_UP_POSES, [0], (1.0, 0.0))
         self._goal: wire.Array | None = None
         self.subscribe(wire.GOAL, self._on_goal)
-        self.drive(self.settings.robots, all_others=False)
+        self.drive(self._scenario, self.settings.robots, all_others=False)
 
     def _on_goal(self, goal: wire.Array) -> None:
         self._goal = goal
 
-    def commands(self, poses: wire.Array, rows: NDArray[np.intp]) -> wire.Array | None:
+    def commands(self, poses: wire.Array, rows: Rows, memory: Table) -> wire.Array | None:
         if self._goal is None:
             return None
-        return leader_commands(self._scenario, self._policy, poses, rows, self._goal)
+        return leader_commands(self._scenario, self._policy, poses, rows, self._goal, memory)
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """What every node shares: checked parameters, typed topics, and a clean start and end."""
 
 import dataclasses
+import gc
 import logging
 import signal
 import sys
@@ -13,6 +14,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
+from rclpy.publisher import PublisherEventCallbacks  # its own module differs by distribution
 from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from rclpy.timer import Timer
@@ -52,7 +54,11 @@ class SwarmNode(Node, Generic[P]):
 
     def publisher(self, topic: wire.Topic[T]) -> Callable[[T], None]:
         """Return a function that encodes a value and publishes it."""
-        publisher = self.create_publisher(topic.message, topic.name, topic.qos)
+        # The default event handlers slow every wait, and a mismatched subscriber warns by itself.
+        quiet = PublisherEventCallbacks(use_default_callbacks=False)
+        publisher = self.create_publisher(
+            topic.message, topic.name, topic.qos, event_callbacks=quiet
+        )
         return lambda value: publisher.publish(topic.encode(value))
 
     def subscribe(
@@ -147,6 +153,7 @@ def run(make_node: Callable[[], SwarmNode[Any]]) -> None:
     logging.getLogger("swarmlead").setLevel(logging.INFO)
     try:
         node = make_node()
+        gc.freeze()  # or each full collection would pause the node to walk all of Numba
         try:
             spin(node)
         finally:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import signal
@@ -14,11 +15,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from swarmlead.errors import InputError
-from swarmlead_ros.graph import NODE_ENVIRONMENT, REMAPPINGS, Graph, NodeSpec, Program
+from swarmlead_ros.graph import NODE_ENVIRONMENT, REFUSED, REMAPPINGS, Graph, NodeSpec, Program
 
 # Leads the children's process group, and ends the group when its input closes, as it does
 # however this process dies.
-_KEEPER = 'trap "" INT TERM HUP; read _; kill -TERM 0; sleep 1; rm -rf "$0"; kill -KILL 0'
+_KEEPER = 'trap "" INT TERM HUP; read _; kill -TERM 0; sleep 5; rm -rf "$0"; kill -KILL 0'
 _SECONDS_TO_END = 10.0
 _WAYS_OUT = (
     "ROS_STATIC_PEERS",
@@ -124,19 +125,31 @@ class Processes:
         """Raise, with its last words, if a part has ended."""
         for name, child in self.children.items():
             if child.poll() is not None:
-                lines = self.output(name).strip().splitlines()
-                if lines and lines[-1].startswith("error: "):
-                    raise InputError(f"{name}: {lines[-1].removeprefix('error: ')}")
+                self._check_refusal(name)
                 ending = f"{name} ended with status {child.returncode}"
-                raise ChildProcessError("\n".join([ending, *lines[-15:]]))
+                raise ChildProcessError("\n".join([ending, *self.output(name).splitlines()[-15:]]))
+
+    def finish(self) -> None:
+        """End every part, and raise if one could not finish its work, such as a recording."""
+        self._ask_to_end()
+        for name in self.children:
+            self._check_refusal(name)
+
+    def _check_refusal(self, name: str) -> None:
+        reasons = re.findall("^error: (.*)", self.output(name), re.MULTILINE)
+        if reasons and self.children[name].returncode == REFUSED:
+            raise InputError(f"{name}: {reasons[-1]}")
+
+    def _ask_to_end(self) -> None:
+        os.killpg(self._keeper.pid, signal.SIGTERM)
+        deadline = time.monotonic() + _SECONDS_TO_END
+        for child in self.children.values():
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(max(deadline - time.monotonic(), 0))
 
     def __exit__(self, *_: object) -> None:
         try:
-            os.killpg(self._keeper.pid, signal.SIGTERM)
-            deadline = time.monotonic() + _SECONDS_TO_END
-            for child in self.children.values():
-                with suppress(subprocess.TimeoutExpired):
-                    child.wait(max(deadline - time.monotonic(), 0))
+            self._ask_to_end()
         finally:
             os.killpg(self._keeper.pid, signal.SIGKILL)
             for child in self.children.values():

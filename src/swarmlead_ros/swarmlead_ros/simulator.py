@@ -7,25 +7,29 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from swarmlead_ros import wire
-from swarmlead_ros.graph import MAX_SPEED, check_simulated, robot_names
+from swarmlead_ros.graph import (
+    MAX_SPEED,
+    SimulatedRobots,
+    check_simulated,
+    robot_names,
+    step_length,
+)
 from swarmlead_ros.node import FRAMES_A_RECEIPT, SwarmNode, run
-from swarmlead_ros.parameters import ScenarioParameters, parameter
+from swarmlead_ros.parameters import parameter
 from swarmlead_ros.sim.lockstep import Lockstep
 from swarmlead_ros.sim.robot_topics import RobotTopics
 from swarmlead_ros.sim.worlds import FlockWorld, RallyWorld
 
-_COMMANDS = "commands"  # the party in lockstep that drives the robots
+_COMMANDS = "the commands"  # the party in lockstep that drives the robots
 _COMMAND_SECONDS = 0.5  # of simulated time, after which a robot that hears nothing stands
 _LISTENER_LAG = 4 * FRAMES_A_RECEIPT
 _REPEAT_SECONDS = 0.25
 _REVEAL_SECONDS = 0.1
+_NOTICE_SECONDS = 10.0
 
 
 @dataclass(frozen=True)
-class Parameters(ScenarioParameters):
-    per_robot: bool = parameter(
-        True, "Give each robot `odom` and `cmd_vel`; else use `sim/state` and `sim/commands`."
-    )
+class Parameters(SimulatedRobots):
     paused: bool = parameter(False, "Hold the simulated time.", live=True)
     speed: float = parameter(
         1.0, "Times real time; 0 is as fast as lockstep allows.", (0, MAX_SPEED), live=True
@@ -50,7 +54,7 @@ class Simulator(SwarmNode[Parameters]):
         self._valid = np.ones(scenario.agents, np.bool_)
         self._commands = np.zeros((scenario.agents, 2))
         self._commanded_at = np.full(scenario.agents, -1)
-        self._step, self._step_length = 0, round(scenario.scale.seconds * wire.SECOND)
+        self._step, self._step_length = 0, step_length(scenario)
         self._step_began, self._due = time.monotonic(), False
         lags = dict.fromkeys(settings.listeners, _LISTENER_LAG) | ({_COMMANDS: 0} if driven else {})
         self._lockstep = Lockstep(lags if settings.lockstep else {})
@@ -70,7 +74,7 @@ class Simulator(SwarmNode[Parameters]):
         if not isinstance(world, RallyWorld):  # no bridge stands between a flock and its observer
             self.publisher(wire.NAMES)(dict(enumerate(names)))
             self._send_state = self.publisher(wire.STATE)
-        elif self.settings.per_robot:
+        elif self.settings.has_robot_topics(len(names)):
             robots = RobotTopics(self, names, self._obey)
             self._send_state = lambda state: robots.publish(state, world.velocities)
         else:
@@ -147,9 +151,11 @@ class Simulator(SwarmNode[Parameters]):
         waited, awaited = time.monotonic() - self._step_began, self._awaited
         if waited >= _REPEAT_SECONDS and (awaited or self._held):
             self._publish()
-        if awaited and waited >= (
-            self.settings.timeout if self._step else self.settings.start_timeout
-        ):
+        patience = self.settings.timeout if self._step else self.settings.start_timeout
+        if awaited and waited >= _NOTICE_SECONDS:
+            notice = f"Waiting for {', '.join(awaited)}, which may be compiling."
+            self.get_logger().info(notice, throttle_duration_sec=_NOTICE_SECONDS)
+        if awaited and waited >= patience:
             self.warn(f"Going on without {', '.join(awaited)}: no answer for {waited:.1f} s.")
             self._lockstep.give_up(self._step)
 

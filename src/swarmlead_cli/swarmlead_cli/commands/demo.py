@@ -39,15 +39,20 @@ def demo(
     seed: options.Seed = 0,
     speed: Annotated[
         float | None,
-        Option(help="Times real time; 0 is flat out.  [default: 5; 0 if headless; 1 in Gazebo]"),
+        Option(help="Times real time; 0 is flat out.  [default: 3; 0 if headless; 1 in Gazebo]"),
     ] = None,
     port: Annotated[
         int | None,
         Option(min=0, max=65535, help="The browser view's port.  [default: 5006, or a free one]"),
     ] = None,
     stay: Annotated[
-        bool, Option("--stay", help="Keep the swarm and its view running until Ctrl-C.")
-    ] = False,
+        bool | None,
+        Option(
+            "--stay/--no-stay",
+            help="Keep running after the outcome, until Ctrl-C.  [default: if a browser opened]",
+            show_default=False,
+        ),
+    ] = None,
     record: Annotated[
         Path | None, Option(metavar="FOLDER", help="Record the run there, as an MCAP bag.")
     ] = None,

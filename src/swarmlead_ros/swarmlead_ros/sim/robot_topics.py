@@ -35,5 +35,6 @@ class RobotTopics:
 
 
 def _receive(on_command: OnCommand, robot: int, message: TwistStamped) -> None:
-    twist = message.twist
-    on_command(robot, wire.from_time(message.header.stamp), (twist.linear.x, twist.angular.z))
+    velocity = message.twist.linear.x, message.twist.angular.z
+    usable = np.isfinite(velocity).all()
+    on_command(robot, wire.from_time(message.header.stamp), velocity if usable else (0.0, 0.0))
