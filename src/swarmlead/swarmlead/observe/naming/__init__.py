@@ -1,0 +1,1 @@
+"""Name the leaders of a swarm from positions alone."""
