@@ -49,7 +49,6 @@ class Observer(SwarmNode[Parameters]):
         self._observers = Observers(scene, settings.eps, settings.min_points, settings.naming)
         self._painter = MarkerPainter()
         self._draw_at = self._judge_at = 0.0
-        self._unjudged = False
         self._send_clusters = self.publisher(observer_wire.CLUSTERS)
         self._send_likeliest = self.publisher(observer_wire.LIKELIEST)
         self._send_leaders = self.publisher(observer_wire.LEADERS)
@@ -63,6 +62,9 @@ class Observer(SwarmNode[Parameters]):
         self.subscribe(observer_wire.CLICKED_POINT, self._on_click)
         self.watch_swarm(self._on_state, settings.every_frame)
         self.every(_TICK_SECONDS, self._tick)
+
+    def close(self) -> None:
+        self._observers.close()
 
     @property
     def _robot_size(self) -> float:
@@ -93,13 +95,16 @@ class Observer(SwarmNode[Parameters]):
     def _report_clusters(self) -> None:
         self._send_clusters(self._scene.clusters)
         self._send_likeliest(self._observers.likeliest())
-        self._unjudged = True
+
+    def _report_leaders(self) -> None:
+        leaders = self._observers.judge()
+        if self._scene.take_verdict(leaders) or self._scene.age() < _VERDICT_SECONDS:
+            self._send_leaders(leaders)
 
     def _tick(self) -> None:
         began = time.monotonic()
-        if self._unjudged and began >= self._judge_at:
-            self._unjudged = False
-            self._send_leaders(self._observers.judge())
+        if began >= self._judge_at:
+            self._report_leaders()
             self._judge_at = max(_after_rest(began), began + _VERDICT_SECONDS)
         elif began >= self._draw_at and self._markers.get_subscription_count():
             self._markers.publish(self._painter.draw(self._scene, self._robot_size))

@@ -61,7 +61,7 @@ class Rank(NamedTuple):
 
 
 class Leaders(NamedTuple):
-    """The namer's verdict, likeliest first. With an empty ranking, `reason` says why."""
+    """The namer's verdict on the frames up to `stamp`. If nobody is ranked, `reason` says why."""
 
     stamp: int
     ranking: tuple[Rank, ...] = ()

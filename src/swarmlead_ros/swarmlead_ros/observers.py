@@ -10,8 +10,9 @@ from swarmlead.errors import InputError
 from swarmlead.observe.belief import check_hint_count
 from swarmlead.observe.clusters import ClusterObserver
 from swarmlead.observe.hints import Hint
+from swarmlead.observe.naming.live import LiveNamer
 from swarmlead.observe.spacing import pick_eps
-from swarmlead_ros.observer_wire import CLUSTER_ROW, ClusterCloud, Leaders, Mark
+from swarmlead_ros.observer_wire import CLUSTER_ROW, ClusterCloud, Leaders, Mark, Rank
 from swarmlead_ros.scene import Scene
 
 _log = logging.getLogger("swarmlead.observer")
@@ -21,10 +22,10 @@ class Observers:
     """They know robots by id. Hints come by name, and outlast a new run."""
 
     def __init__(self, scene: Scene, eps: float | None, min_points: int, naming: bool) -> None:
-        self.eps, self._min_points, self._naming = eps, min_points, naming
+        self.eps, self._min_points = eps, min_points
+        self._namer = LiveNamer(background=True) if naming else None
         self._scene, self._run = scene, scene.run
         self._marks: dict[str, Mark] = {}
-        self._hints: dict[str, Hint] = {}
         self._clusters: ClusterObserver | None = None
 
     def observe(self) -> None:
@@ -33,9 +34,12 @@ class Observers:
         if self._run != scene.run:
             _log.info("Time went back, so the observers start afresh.")
             self._run, self._clusters = scene.run, None
+            if self._namer:
+                self._namer.reset()
         if self._clusters is None:
             self._start()
         self._cluster()
+        self._name()
 
     def mark(self, mark: Mark) -> None:
         """Give, change or take back a hint. It counts at once, even while time stands still."""
@@ -68,9 +72,22 @@ class Observers:
         }
 
     def judge(self) -> Leaders:
-        """Who leads, on all that has been seen."""
-        self._scene.take_verdict(Leaders(self._scene.state.stamp, reason="naming is switched off"))
-        return self._scene.leaders
+        """Who leads, by the namer's newest estimate and the hints as they stand."""
+        scene = self._scene
+        if self._namer is None:
+            return Leaders(scene.state.stamp, reason="naming is switched off")
+        self._name()  # lets the namer catch up while time stands still
+        verdict, until = self._namer.verdict, self._namer.judged_until
+        return Leaders(
+            0 if until is None else scene.first_stamp + round(until),
+            tuple(Rank(scene.name_of(int(robot)), round(p, 4)) for robot, p in verdict.ranking),
+            tuple(scene.name_of(int(robot)) for robot in verdict.leaders),
+            verdict.reason or "",
+        )
+
+    def close(self) -> None:
+        if self._namer:
+            self._namer.close()
 
     def _start(self) -> None:
         if self.eps is None:
@@ -78,12 +95,10 @@ class Observers:
                 self.eps = pick_eps([self._scene.xy[self._scene.state.valid]], self._min_points)
                 _log.info(f"Picked eps = {self.eps:.3g} m from the robots' spacing.")
         if self.eps is not None:
-            self._clusters, self._hints = ClusterObserver(self.eps, self._min_points), {}
+            self._clusters = ClusterObserver(self.eps, self._min_points)
             self._hand_on_hints()
 
     def _hand_on_hints(self) -> None:
-        if self._clusters is None:
-            return
         scene = self._scene
         ids = {scene.name_of(robot): robot for robot in (*scene.state.ids.tolist(), *scene.names)}
         hints = [
@@ -91,11 +106,18 @@ class Observers:
             for name, mark in self._marks.items()
             if name in ids
         ]
-        before, self._hints = self._hints, {hint.id: hint for hint in hints}
-        for robot in before.keys() - self._hints.keys():
-            self._clusters.withdraw_hint(robot)
-        for hint in hints:
-            self._clusters.set_hint(hint)
+        for observer in (self._clusters, self._namer):
+            if observer is not None:
+                for robot in {hint.id for hint in observer.hints} - {hint.id for hint in hints}:
+                    observer.withdraw_hint(robot)
+                for hint in hints:
+                    observer.set_hint(hint)
+
+    def _name(self) -> None:
+        if self._namer:
+            scene = self._scene
+            stamp, ids, poses, valid = scene.state
+            self._namer.update(ids[valid], poses[valid, :2], stamp - scene.first_stamp)
 
     def _cluster(self) -> None:
         state = self._scene.state

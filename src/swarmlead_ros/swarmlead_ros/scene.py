@@ -103,15 +103,20 @@ class Scene:
     def take_goal(self, goal: Array) -> None:
         self.goal = goal.clip(-_FARTHEST, _FARTHEST)
 
-    def take_verdict(self, leaders: Leaders) -> None:
-        self.leaders, rows = leaders, self.clusters.rows
-        seconds = (leaders.stamp - self.first_stamp) / SECOND
-        if self.history and seconds < self.history[-1].seconds:
-            self.history.clear()
-        likeliest = float(rows["probability"][rows["likeliest"] > 0].sum())
-        chances = dict(leaders.ranking[:_REMEMBERED_RANKS])
-        centre = np.median(self.xy, axis=0) if len(self.xy) else np.full(2, np.nan)
-        self.history.append(Moment(seconds, chances, likeliest, centre))
+    def take_verdict(self, leaders: Leaders) -> bool:
+        """Keep the namer's verdict, and say whether it is news."""
+        news, self.leaders = leaders != self.leaders, leaders
+        seconds = (self.state.stamp - self.first_stamp) / SECOND
+        if len(self.xy) and (news or not self.history or seconds > self.history[-1].seconds):
+            likeliest = self.likeliest_cluster().sum()
+            chances = dict(leaders.ranking[:_REMEMBERED_RANKS])
+            self.history.append(Moment(seconds, chances, likeliest, np.median(self.xy, axis=0)))
+        return news
+
+    def likeliest_cluster(self) -> Array:
+        """The probabilities of its members."""
+        rows = self.clusters.rows
+        return rows["probability"][rows["likeliest"] > 0].astype(float)
 
     def age(self, attribute: str = "state") -> float:
         """Seconds since the last new frame, or since another attribute's last message."""

@@ -24,7 +24,7 @@ def panel_of(scene: Scene, controls: Controls, colours: dict[str, str]) -> dict[
     bridge_lost = fleet is not None and scene.age("fleet") > STALE_SECONDS
     observer_lost = not scene.age("clusters") - scene.age() < _OBSERVER_LAG
     ranking = [rows[rank.name] for rank in scene.leaders.ranking if rank.name in rows]
-    likeliest = scene.clusters.rows["probability"][scene.clusters.rows["likeliest"] > 0]
+    likeliest = scene.likeliest_cluster()
     return {
         "state": _state(scene, paused, stale, bridge_lost),
         "stale": {"swarm": stale, "bridge": bridge_lost, "observer": stale or observer_lost},
@@ -67,5 +67,5 @@ def _state(scene: Scene, paused: bool, stale: bool, bridge_lost: bool) -> tuple[
 def _reason(scene: Scene) -> str:
     leaders = scene.leaders
     if not leaders.ranking:
-        return f"Cannot tell yet: {leaders.reason}" if leaders.reason else "Cannot tell yet."
+        return f"Cannot tell ({leaders.reason})." if leaders.reason else "Cannot tell yet."
     return "" if leaders.named else "Nobody is named."

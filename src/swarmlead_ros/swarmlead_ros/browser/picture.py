@@ -14,7 +14,7 @@ Layers = dict[str, Layer]
 LINE_COLOURS = ("#f0e442", "#56b4e9", "#e69f00", "#cc79a7", "#2fc79c")
 _GAP = np.full((1, 2), np.nan)
 _LABELLED_HULLS = 8
-_MARGIN = 0.14
+_MARGIN = 0.17
 
 
 class Camera:
@@ -30,7 +30,7 @@ class Camera:
             return np.array([(-1.0, -1.0), (1.0, 1.0)])
         span = (high - low).max() or 1.0
         slack = np.array([low - self._target[0], self._target[1] - high]) / span
-        if not (slack.min() > 0.02 and slack.max() < 0.45):
+        if not (slack.min() > 0.07 and slack.max() < 0.45):
             self._target = np.array([low - _MARGIN * span, high + _MARGIN * span])
         way = self._target - self._box
         self._box = self._box + way / 4 if span / 500 < abs(way).max() < span else self._target
