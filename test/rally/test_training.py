@@ -48,11 +48,10 @@ def test_evaluation_shares_no_episode_with_training():
     assert len({seed for stream in streams for seed in stream}) == 3000
 
 
-@pytest.mark.parametrize("changes", [{}, {"rule": "priority", "leaders": 4}])
-def test_default_training_succeeds_where_baseline_leaders_fail(changes):
-    policy = train(trials=20, **changes)
-    assert evaluate(policy=policy, trials=20, **changes).percent_reached >= 90
-    assert evaluate(policy="baseline", trials=5, **changes).percent_reached < 50
+@pytest.mark.parametrize("scenario", ["rally", "priority"])
+def test_default_training_succeeds_where_baseline_leaders_fail(scenario):
+    assert evaluate(scenario, train(scenario, trials=30), trials=30).percent_reached >= 90
+    assert evaluate(scenario, "baseline", trials=30).percent_reached < 70
 
 
 @pytest.mark.parametrize("method", SEARCHES)

@@ -8,6 +8,7 @@ from typer import Option, Typer
 from swarmlead_cli import options
 from swarmlead_cli.output import progress_bar, report
 from swarmlead_cli.simulate_flock import flock
+from swarmlead_cli.writing import check_outputs
 
 simulate = Typer(help="Simulate one run and write its trajectories.", no_args_is_help=True)
 
@@ -26,15 +27,9 @@ def rally(
     as_json: options.Json = False,
 ) -> None:
     """Leaders bring a swarm to a goal. Lengths are in the scenario's units, and times in steps."""
-    from swarmlead.files import check_writable
+    check_outputs([Path(scenario), Path(policy or scenario)], out, [], animation)
     from swarmlead.lead import rally
 
-    if out:
-        check_writable(out)
-    if animation:
-        from swarmlead.plots.animation import check_animation_path
-
-        check_animation_path(animation)
     changes = {"agents": agents, "leaders": leaders, "steps": steps, "spread": spread}
     with progress_bar("Simulating") as progress:
         run = rally.simulate(scenario, policy, seed=seed, progress=progress, **changes)

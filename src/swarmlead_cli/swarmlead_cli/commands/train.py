@@ -7,6 +7,7 @@ from typer import Option
 
 from swarmlead_cli import options
 from swarmlead_cli.output import progress_bar, report
+from swarmlead_cli.writing import check_outputs
 
 
 def train(
@@ -51,15 +52,10 @@ def train(
     as_json: options.Json = False,
 ) -> None:
     """Evolve a leader policy. If it is stopped, the same command resumes it."""
-    from swarmlead.files import check_writable
+    check_outputs([Path(name) for name in scenario or ()], out, [plot])
     from swarmlead.lead import training
     from swarmlead.lead.inputs import PAPER_INPUTS
 
-    check_writable(out)
-    if plot:
-        from swarmlead.plots.style import check_figure_path
-
-        check_figure_path(plot)
     names = None if inputs is None else options.words(inputs)
     checkpoint = out.with_name(f"{out.name}.checkpoint")
     with progress_bar("Training") as progress:
