@@ -18,8 +18,8 @@ def advance(_: int, swarm: Swarm) -> Swarm:
     forward = jnp.column_stack([jnp.cos(angles), jnp.sin(angles)])
     squared = sum(jnp.square(axis - axis[:, None]) for axis in places.T)
     near, middle, far = (squared < radius**2 for radius in (20, 30, 50))
-    weights = jnp.select([squared == 0, near, middle, far], [0.0, -1.0, 0.0, 4.0], 0.0)
-    weights *= jax.lax.rsqrt(jnp.maximum(squared, 1e-12))
+    inverse = jax.lax.rsqrt(squared)
+    weights = jnp.where(far & ~middle, 4 * inverse, jnp.where(near & (squared > 0), -inverse, 0.0))
     # Products with the weights are faster than sums over explicit offsets.
     desired = jnp.where(middle ^ near, 0.2, 0.0) @ forward + weights @ places
     desired -= places * weights.sum(1)[:, None]

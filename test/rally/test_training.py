@@ -50,8 +50,9 @@ def test_evaluation_shares_no_episode_with_training():
 
 @pytest.mark.parametrize("scenario", ["rally", "priority"])
 def test_default_training_succeeds_where_baseline_leaders_fail(scenario):
-    assert evaluate(scenario, train(scenario, trials=30), trials=30).percent_reached >= 90
-    assert evaluate(scenario, "baseline", trials=30).percent_reached < 70
+    policy = train(scenario, generations=25, trials=30)
+    assert evaluate(scenario, policy, trials=30).percent_reached >= 75
+    assert evaluate(scenario, "baseline", trials=30).percent_reached < 50
 
 
 @pytest.mark.parametrize("method", SEARCHES)

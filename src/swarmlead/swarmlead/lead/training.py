@@ -25,6 +25,7 @@ from swarmlead.scenario import Scenario, load_scenario
 from swarmlead.workers import Progress, open_executor, ordered_map
 
 _CHECK_EVERY = 5  # generations
+_DOUBLE_EVERY = 40
 _FINALISTS = 6
 _GOOD_ENOUGH = 99.0  # percent reached
 _SECONDS_BETWEEN_SAVES = 2.0
@@ -69,9 +70,6 @@ class Training:
         if not scenarios or not all(scenario.leaders for scenario in scenarios):
             raise InputError("training needs a scenario with at least one leader")
         self._scenarios, self._plan, self._executor, self._start = scenarios, plan, executor, start
-        self._short = [
-            each.changed(steps=min(each.steps, plan.episode_steps)) for each in scenarios
-        ]
         self._favourites: deque[Array] = deque(maxlen=_FINALISTS - 1)
         self._settings = dataclasses.asdict(plan) | {
             "scenarios": [scenario.describe() for scenario in scenarios]
@@ -145,11 +143,14 @@ class Training:
 
     def _try(self, networks: list[Network], generation: int) -> list[Evaluation]:
         """CMA-ES compares candidates on the same episodes; in the paper each has its own."""
-        plan = self._plan
+        plan, steps = self._plan, self._plan.episode_steps
+        if plan.early_stop:  # still failing, so short episodes may be hiding what goes wrong
+            steps *= 2 ** ((generation - 1) // _DOUBLE_EVERY)
+        short = [each.changed(steps=min(each.steps, steps)) for each in self._scenarios]
         if plan.method == "cma":
-            return self._play(self._short, networks, plan.episodes, TRAINING, generation)
+            return self._play(short, networks, plan.episodes, TRAINING, generation)
         results = []
-        for index, scenario in enumerate(self._short):
+        for index, scenario in enumerate(short):
             tasks = [
                 (draw_seeds(plan.episodes, plan.seed, TRAINING, generation, index, n), [network])
                 for n, network in enumerate(networks)
