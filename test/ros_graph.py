@@ -4,13 +4,16 @@ import os
 import time
 from contextlib import contextmanager
 
+import numpy as np
 import rclpy
-from rcl_interfaces.srv import SetParameters
+from rcl_interfaces.srv import ListParameters, SetParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Trigger
 
+from swarmlead.lead.control import sensed
+from swarmlead.lead.rally import simulate
 from swarmlead_ros.node import NoParameters, SwarmNode
 from swarmlead_ros.processes import Processes, keep_discovery_local, private_namespace
 
@@ -64,6 +67,17 @@ class Probe(SwarmNode):
     def restart(self, name):
         self.processes.start(self.processes.graph[name])
 
+    def wait_until_spinning(self, name):
+        """Wait until the node's process of the moment answers a request."""
+        client = self.create_client(ListParameters, f"{name}/list_parameters")
+        answers = []  # a killed node's service lingers, so ask again and again
+
+        def ask():
+            answers.append(client.call_async(ListParameters.Request()))
+
+        self.wait(lambda: any(answer.done() for answer in answers), ask)
+        self.destroy_client(client)
+
     def call(self, service, request=None, kind=Trigger):
         client = self.create_client(kind, service)
         self.wait(client.service_is_ready)
@@ -91,3 +105,19 @@ def running(graph=()):
             yield probe
         finally:
             probe.destroy_node()
+
+
+def distance_from_kernel(probe, frames, options, steps=50):
+    """The most metres by which a robot in the first steps of `frames` strays from the kernel's."""
+
+    def from_the_start():
+        stamps = [frame.stamp for frame in frames]
+        run = frames[stamps.index(0) :] if 0 in stamps else []
+        return len(run) > steps and run[: steps + 1]
+
+    seen = np.array([frame.poses[:, :2] for frame in probe.wait(from_the_start)])
+    scenario = options.load().changed(steps=steps)
+    poses = simulate(scenario, options.policy or None, seed=options.seed).poses.astype(float)
+    true = poses * [scenario.scale.metres, scenario.scale.metres, 1]
+    expected = [sensed(scenario, now, options.seed, step)[:, :2] for step, now in enumerate(true)]
+    return np.linalg.norm(seen - expected, axis=2).max()

@@ -6,11 +6,11 @@
   <maintainer email="maintainers@swarmlead.invalid">swarmlead maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <!-- Numba and a few others come from pip: see docs/install.md. -->
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-sklearn</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
-  <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-pandas</exec_depend>
   <exec_depend>python3-h5py</exec_depend>
   <test_depend>python3-pytest</test_depend>

@@ -123,13 +123,20 @@ def test_added_hints_accumulate_but_a_set_hint_counts_once():
     assert show(setting, "a b").probability[0] == pytest.approx(4 / 5)
 
 
-def test_later_motion_outweighs_a_hint():
+def test_a_hint_fades_as_its_agent_loses_its_companions():
     observer = ClusterObserver(1, 2)
-    show(observer, "abcd ef")
-    observer.set_hint(Hint("e"))
-    assert show(observer, "abcd ef").likeliest.tolist() == [4, 5]
-    show(observer, "abcdef")
-    assert show(observer, "abcd ef").likeliest.tolist() == [0, 1, 2, 3]
+    observer.set_hint(Hint("a"))
+    assert by_id(show(observer, "abcdefghij"))["a"] == pytest.approx(0.8)
+    half = show(observer, "abcde fghij")
+    assert by_id(half)["a"] == pytest.approx(18.5 / 27.5)  # odds of 36 become 1 + 35 / 2
+    assert half.likeliest.tolist() == [0, 1, 2, 3, 4]
+    assert show(observer, "a bcdefghij").likeliest.tolist() == list(range(1, 10))
+
+
+def test_a_hint_singles_its_agent_out_of_its_cluster():
+    observer = ClusterObserver(1, 2)
+    observer.set_hint(Hint("b", leads=False))
+    assert show(observer, "abc").probability == pytest.approx([4 / 9, 1 / 9, 4 / 9])
 
 
 def test_a_withdrawn_hint_leaves_no_trace():

@@ -48,8 +48,9 @@ def test_histories_sum_to_one_despite_gaps(flock):
 
 def test_a_hint_counts_from_its_time():
     positions = apart_together_apart()
-    assert track(positions, 1, hints=[Hint("5", time=0)]).members == list("0123")
-    assert track(positions, 1, hints=[Hint("5", time=1.5)]).members == list("456")
+    early, late = (track(positions, 1, hints=[Hint("5", time=time)]) for time in (0, 1.5))
+    assert early.history(2)[0] > 0.7 and late.history(2)[0] == pytest.approx(9 / 25)
+    assert late.probability == pytest.approx(26 / 30) and early.probability < late.probability
     untimed = track(positions, 1, hints=[Hint("5")])
     assert untimed.members == list("456")
     assert track(positions, 1, hints=[Hint("5")] * 2).probability == untimed.probability

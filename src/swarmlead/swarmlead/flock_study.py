@@ -20,9 +20,17 @@ from swarmlead.workers import Progress
 MAX_RUNS = 10_000
 
 
-def flock_case(scenario: Scenario, seed: int) -> Case:
-    run = simulate_flock(scenario, seed=seed)
-    return Case(run.recording(), run.leader_ids)
+def flock_cases(
+    scenario: Scenario, runs: int, seed: int, fresh: bool = False
+) -> list[Callable[[], Case]]:
+    """Flocks that are simulated when called. The fresh ones of a seed differ from the others."""
+
+    def simulated(own_seed: int) -> Case:
+        run = simulate_flock(scenario, seed=own_seed)
+        return Case(run.recording(), run.leader_ids)
+
+    seeds = np.random.SeedSequence([seed, int(fresh)]).generate_state(runs, np.uint64)
+    return [partial(simulated, each) for each in seeds.tolist()]
 
 
 def tune_flock(
@@ -36,6 +44,7 @@ def tune_flock(
     eps: float | None = None,
     min_points: int | None = None,
     path: str | None = None,
+    spread: float | None = None,
     seed: int = 0,
     workers: int | None = None,
     progress: Progress | None = None,
@@ -46,7 +55,7 @@ def tune_flock(
     `eps` or `min_points` holds that one fixed. `changes`, such as `leaders=3`, amend the scenario.
     """
     search = build(Search, {"method": method, "objective": objective, "seed": seed})
-    flock = load_scenario(scenario, **changes).changed(flock={"path": path})
+    flock = load_scenario(scenario, **changes).changed(flock={"path": path, "spread": spread})
     check_crowd(flock.agents)
     if not flock.leaders:
         raise InputError("leaders is 0, but tuning needs a leader to find")
@@ -56,12 +65,8 @@ def tune_flock(
         max_eps = 80 * flock.flock.neighbour_radius / 30  # in proportion to the paper's
     grid = Grid.spanning(max_eps, max_min_points, eps, min_points)
     advance = frame_counter(2 * runs * (flock.steps + 1), progress)
-
-    def cases(stream: int) -> list[Callable[[], Case]]:
-        seeds = np.random.SeedSequence([seed, stream]).generate_state(runs, np.uint64)
-        return [partial(flock_case, flock, each) for each in seeds.tolist()]
-
-    tuning = Tuning.of(score_cases(cases(0), grid, workers, advance), grid, search)
+    scores = score_cases(flock_cases(flock, runs, seed), grid, workers, advance)
+    tuning = Tuning.of(scores, grid, search)
     chosen = Grid.spanning(max_eps, max_min_points, tuning.eps, tuning.min_points)
-    fresh = score_cases(cases(1), chosen, workers, advance).outcomes[:, 0, 0]
-    return replace(tuning, fresh=Score.of(fresh))
+    fresh = score_cases(flock_cases(flock, runs, seed, fresh=True), chosen, workers, advance)
+    return replace(tuning, fresh=Score.of(fresh.outcomes[:, 0, 0]))

@@ -2,9 +2,11 @@
 
 import dataclasses
 import difflib
+import os
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
+from ament_index_python import get_packages_with_prefixes
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
 from launch.events.process import ProcessExited
 from launch.logging import get_logger
@@ -14,6 +16,7 @@ from launch import Action, LaunchContext, LaunchDescription
 from swarmlead.errors import InputError
 from swarmlead.settings import build
 from swarmlead_ros.graph import (
+    LAUNCHER,
     NODE_ENVIRONMENT,
     REFUSED,
     REMAPPINGS,
@@ -72,6 +75,8 @@ def _action(part: NodeSpec | Program, namespace: str) -> Action:
         return ExecuteProcess(
             cmd=list(part.command), name=part.name, additional_env=part.environment, output="screen"
         )
+    if part.package not in get_packages_with_prefixes():  # found out before any node starts
+        raise InputError(f"{part.name} needs the ROS package {part.package}, which is missing")
     return Node(
         package=part.package,
         executable=part.executable,
@@ -80,7 +85,7 @@ def _action(part: NodeSpec | Program, namespace: str) -> Action:
         parameters=[part.parameters] if part.parameters else None,
         remappings=list(REMAPPINGS),
         arguments=list(part.arguments),
-        additional_env=NODE_ENVIRONMENT | part.environment,
+        additional_env=NODE_ENVIRONMENT | {LAUNCHER: str(os.getpid())} | part.environment,
         output="screen",
         on_exit=on_exit,
     )

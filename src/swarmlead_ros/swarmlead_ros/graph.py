@@ -23,6 +23,7 @@ _FLOCK_EPS = 40.0  # the published optimum, in units
 REFUSED = 2  # the exit status of a node that was given bad input
 # Idle pool threads would spin on the cores that the other nodes need.
 NODE_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+LAUNCHER = "SWARMLEAD_LAUNCHER"  # in a node's environment: the process that it must not outlive
 REMAPPINGS = (("/clock", "clock"),)  # each namespace has its own time
 
 

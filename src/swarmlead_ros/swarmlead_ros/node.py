@@ -3,6 +3,7 @@
 import dataclasses
 import gc
 import logging
+import os
 import signal
 import sys
 from collections.abc import Callable
@@ -22,7 +23,7 @@ from rclpy.timer import Timer
 from swarmlead.errors import InputError
 from swarmlead.settings import Settings, build
 from swarmlead_ros import wire
-from swarmlead_ros.graph import REFUSED
+from swarmlead_ros.graph import LAUNCHER, REFUSED
 
 FRAMES_A_RECEIPT = 16
 _SIGNAL_CHECK_SECONDS = 0.1
@@ -172,6 +173,14 @@ def spin(node: SwarmNode[Any]) -> None:
     """Run the node's callbacks until it has finished."""
     executor = SingleThreadedExecutor(context=node.context)
     executor.add_node(node)
-    node.every(_SIGNAL_CHECK_SECONDS, lambda: None)  # Python handles signals only between waits
+    launcher = int(os.environ.get(LAUNCHER) or os.getpid())
+
+    def end_with_launcher() -> None:  # ros2 launch leaves its nodes behind on SIGTERM or a failure
+        try:
+            os.kill(launcher, 0)
+        except OSError:
+            node.finished = True
+
+    node.every(_SIGNAL_CHECK_SECONDS, end_with_launcher)  # also lets Python handle its signals
     while not node.finished:
         executor.spin_once()

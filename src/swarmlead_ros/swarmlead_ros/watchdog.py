@@ -27,7 +27,8 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 
-REQUEST, OUTPUT, GUARD_SUFFIX = "cmd_vel_request", "cmd_vel", "_guard"
+NAME, GUARD_SUFFIX = "watchdog", "_guard"
+REQUEST, OUTPUT = "cmd_vel_request", "cmd_vel"
 VELOCITY_TYPES = {"geometry_msgs/msg/Twist": Twist, "geometry_msgs/msg/TwistStamped": TwistStamped}
 # Best effort, so that a link that comes back does not replay old commands.
 REQUEST_QOS = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -145,7 +146,7 @@ def _relay() -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: ending.append(number))
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    node = Node("watchdog")
+    node = Node(NAME)
     settings, steady = _read_parameters(node), Clock(clock_type=ClockType.STEADY_TIME)
     clock = node.get_clock() if node.get_parameter("use_sim_time").value else steady
     prefixes = [f"{name}/" for name in settings.robots] or [""]

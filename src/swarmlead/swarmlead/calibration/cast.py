@@ -90,7 +90,7 @@ def draw_roles(dice: Dice, order: Order, leaders: int = 1) -> np.ndarray:
 
 def draw_leaders(dice: Dice, agents: int, several: float = 0.25) -> int:
     """How many lead at once."""
-    return dice.count(2, max(agents // 4, 2)) if dice.chance(several) else 1
+    return dice.count(2, max(agents // 3, 2)) if dice.chance(several) else 1
 
 
 def draw_bearings(dice: Dice, steps: int, pace: float) -> np.ndarray:
@@ -115,7 +115,7 @@ def draw_bearings(dice: Dice, steps: int, pace: float) -> np.ndarray:
 
 
 def draw_goals(dice: Dice, steps: int, pace: float, room: float) -> np.ndarray:
-    """The point that a leader heads for at each step, within `room` of the origin if that is set."""
+    """Where a leader heads at each step: within `room` of the origin, if that is set."""
     if not room and dice.chance(0.85):
         return _FAR * draw_bearings(dice, steps, pace)
     size = room or 2 * pace

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmlead.calibration.cast import (
+    FOLLOWER,
     LEADER,
     Dice,
     Order,
@@ -28,7 +29,8 @@ class _Rule(NamedTuple):
     body: float  # agents nearer than this push each other away
     turning: float = 0.0  # stations turn with the guide's heading
     waits: float = 0.0  # the leader stops when the next in rank is this far away
-    resolve: float = 0.0  # a follower's weight on a course of its own
+    restless: float = 0.0  # noise goes on at rest
+    dish: float = 0.0  # the radius of a wall along which all must turn
 
 
 def chain(dice: Dice, order: Order) -> Swarm:
@@ -91,17 +93,26 @@ def _run(
     """`guides`, `lags` and `stations` go by rank; the leader has rank 0."""
     agents, steps, pace = order.agents, order.steps, dice.scale(8, 200)
     roles = draw_roles(dice, order._replace(stall=False))
-    wishes = np.empty((steps, agents), complex)
-    wishes[:] = (draw_bearings(dice, steps, pace) * draw_speeds(dice, steps, pace, 0.3))[:, None]
-    if not order.led:  # each goes its own way, and heeds all others alike or nobody
-        shared = dice.chance(0.3)
-        for agent in range(agents * (not shared)):
-            wishes[:, agent] = draw_bearings(dice, steps, pace) * draw_speeds(dice, steps, pace)
-        alone = shared or dice.chance(0.3)
-        rule = rule._replace(resolve=1 if alone else dice.between(0.15, 0.6), waits=0)
+    wishes = np.column_stack(
+        [draw_bearings(dice, steps, pace) * draw_speeds(dice, steps, pace, 0.3) for _ in roles.T]
+    )
+    resolves = np.zeros(steps)  # a follower's weight on a course of its own
+    if not order.led:  # each heeds all others alike, or nobody
+        resolves[:] = 1 if dice.chance(0.45) else dice.between(0.15, 0.6)
+        wishes *= dice.factors(dice.maybe(0.6, 0.05, 0.4), agents)
+        if dice.chance(0.25):  # all answer to the same thing in their surroundings
+            wishes[:] = wishes[:, :1] * dice.factors(dice.maybe(0.5, 0.01, 0.1), agents)
         guides, lags, stations = np.full_like(guides, -1), np.full(agents, lags[0]), 0 * stations
+    elif steps > 300 and not order.handover and dice.chance(0.2):  # for a while nobody leads
+        apart = np.roll(np.arange(steps) < steps * dice.between(0.1, 0.6), dice.count(1, steps))
+        resolves[apart], roles[apart] = 1, FOLLOWER
+        wishes[apart] *= dice.maybe(0.6, 0.1, 1)
+    elif dice.chance(0.25):
+        resolves[:] = dice.between(0.03, 0.3)
+    size = spacing * math.sqrt(agents) + 5
+    rule = rule._replace(restless=dice.chance(0.5), dish=size * dice.maybe(0.3, 2, 12))
     memory = dice.maybe(0.7, 1, 20)
-    noise = dice.scale(0.02, 0.5) * dice.factors(dice.maybe(0.5, 0.1, 0.6), agents)
+    noise = dice.maybe(0.95, 0.02, 0.6) * dice.factors(dice.maybe(0.5, 0.1, 0.6), agents)
     jolts = noise * dice.drift(memory, steps, agents) / (1 + memory) ** 0.25
     jolts[roles == LEADER] *= 1 if dice.chance(0.6) else dice.maybe(0.5, 0.2, 1.5)
     lapses = np.zeros((steps, agents), np.bool_)
@@ -112,8 +123,7 @@ def _run(
     if guides[-1, 0] == agents - 2 and dice.chance(0.8):
         places[0] = spacing * (0.2 * dice.scatter(agents) - np.arange(agents) * unit(wishes[0, 0]))
     links = guides, lags.astype(int), stations
-    restless = dice.chance(0.5)
-    _advance(_Rule._make(map(float, rule)), places, roles, links, wishes, jolts, lapses, restless)
+    _advance(_Rule._make(map(float, rule)), places, roles, links, wishes, resolves, jolts, lapses)
     return Swarm(places, roles, math.inf)
 
 
@@ -124,20 +134,25 @@ def _advance(
     roles: np.ndarray,
     links: tuple[np.ndarray, ...],
     wishes: np.ndarray,
+    resolves: np.ndarray,
     jolts: np.ndarray,
     lapses: np.ndarray,
-    restless: bool,
 ) -> None:
     guides, lags, stations = links
     steps, agents = places.shape
     velocities, headings = np.zeros_like(places), np.ones_like(places)
     centres, drifts = np.zeros(steps, np.complex128), np.zeros(steps, np.complex128)
+    veers = np.ones(agents, np.complex128)  # how far the wall has turned each one's own course
     for step in range(steps - 1):
         first = np.argmax(roles[step] == LEADER)
         centres[step], drifts[step] = places[step].sum(), velocities[step].sum()
         for one in range(agents):
             place, rank = places[step, one], (one - first) % agents
-            wish, then = wishes[step, one], max(step - lags[rank], 0)
+            wish, then = wishes[step, one] * veers[one], max(step - lags[rank], 0)
+            if rule.dish and length(place) > rule.dish and (wish / place).real > 0:
+                along = unit(place) * (1j if (wish / place).imag > 0 else -1j) - 0.1 * unit(place)
+                veers[one] *= unit(along / wish)
+                wish = wishes[step, one] * veers[one]
             if roles[step, one] == LEADER:
                 gap = length(places[step, (one + 1) % agents] - place)
                 if rule.waits:
@@ -155,13 +170,13 @@ def _advance(
                 asked = rule.copy * course + rule.pull * beyond * unit(target - place)
                 if lapses[step, one]:
                     asked = 0.5 * velocities[step, one] + 2 * jolts[step, one]
-                wish = rule.resolve * wish + (1 - rule.resolve) * asked
+                wish = resolves[step] * wish + (1 - resolves[step]) * asked
                 for other in range(agents if rule.body else 0):
                     offset = place - places[step, other]
                     if 0 < length(offset) < rule.body:
                         wish += unit(offset) * (1 - length(offset) / rule.body)
                 wish = times(wish, min(rule.top_speed / (length(wish) + 1e-9), 1.0))
-            wish += jolts[step, one] * (1.0 if restless else min(length(wish) + 0.05, 1.0))
+            wish += jolts[step, one] * (1.0 if rule.restless else min(length(wish) + 0.05, 1.0))
             velocity = velocities[step, one] + rule.agility * (wish - velocities[step, one])
             places[step + 1, one], velocities[step + 1, one] = place + velocity, velocity
             headings[step + 1, one] = unit(headings[step, one] + 0.3 * velocity)

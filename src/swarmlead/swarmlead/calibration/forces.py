@@ -12,6 +12,7 @@ from swarmlead.calibration.cast import (
     Order,
     Swarm,
     draw_bearings,
+    draw_goals,
     draw_leaders,
     draw_roles,
     draw_speeds,
@@ -52,17 +53,17 @@ def springs(dice: Dice, order: Order) -> Swarm:
         resolve=dice.scale(0.1, 1),
     )
     roles, pace = draw_roles(dice, order, draw_leaders(dice, agents)), dice.scale(20, 250)
-    wishes = draw_bearings(dice, steps, pace) * draw_speeds(dice, steps, pace)
+    goals = draw_goals(dice, steps, pace, pace * dice.maybe(0.25, 0.7, 3))
+    speeds = draw_speeds(dice, steps, pace) * dice.between(0.6, 1.1)
     memory = dice.maybe(0.4, 1, 15)
-    noise = dice.scale(0.005, 0.15) * dice.factors(dice.maybe(0.4, 0.1, 0.6), agents)
+    noise = dice.maybe(0.95, 0.005, 0.15) * dice.factors(dice.maybe(0.4, 0.1, 0.6), agents)
     jolts = noise * dice.drift(memory, steps, agents) / math.sqrt(1 + memory)
     jolts[roles == LEADER] *= dice.chance(0.6)
     places = np.empty((steps, agents), complex)
     places[0] = 0.4 * spacing * math.sqrt(agents) * dice.scatter(agents)
-    start = dice.headings(agents) * dice.between(0, 1) + dice.between(0, 1) * wishes[0]
+    start = dice.headings(agents) * dice.between(0, 1) + dice.between(0, 1) * dice.headings()
     gains = dice.factors(dice.maybe(0.4, 0.1, 0.5), agents)
-    wishes *= dice.between(0.6, 1.1)
-    _pull(_Springs._make(map(float, rule)), places, start, roles, wishes, jolts, gains)
+    _pull(_Springs._make(map(float, rule)), places, start, roles, goals, speeds, jolts, gains)
     return Swarm(places, roles, rule.reach)
 
 
@@ -72,7 +73,8 @@ def _pull(
     places: np.ndarray,
     velocities: np.ndarray,
     roles: np.ndarray,
-    wishes: np.ndarray,
+    goals: np.ndarray,
+    speeds: np.ndarray,
     jolts: np.ndarray,
     gains: np.ndarray,
 ) -> None:
@@ -96,7 +98,8 @@ def _pull(
             force = push + times(pull, gains[one] / total) - rule.drag * before[one]
             force += rule.propulsion * (unit(before[one]) - before[one])
             if roles[step, one] == LEADER:
-                force = rule.social * force + rule.resolve * (wishes[step] - before[one])
+                wish = times(unit(goals[step] - places[step, one]), speeds[step])
+                force = rule.social * force + rule.resolve * (wish - before[one])
             velocity = before[one] + force + jolts[step, one]
             moves = roles[step, one] != STALLED
             velocities[one] = times(velocity, moves * min(3 / (length(velocity) + 1e-9), 1.0))

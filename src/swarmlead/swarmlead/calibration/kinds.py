@@ -1,5 +1,6 @@
 """Draw a swarm of some kind, and record it as a tracker would."""
 
+import copy
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -38,7 +39,7 @@ KINDS = {
     "bursting": Kind(steering.bursting, (2, 25), (100, 3000), 1),
     "springs": Kind(forces.springs, (3, 70)),
     "herding": Kind(forces.herding, (5, 60), (40, 1200), 3),
-    "chain": Kind(following.chain, (2, 10), (50, 3000)),
+    "chain": Kind(following.chain, (2, 9), (50, 4000), 3),
     "platoon": Kind(platoon.platoon, (2, 16), (150, 4000), 1),
     "hierarchy": Kind(following.hierarchy, (2, 30)),
     "pursuit": Kind(following.pursuit, (3, 50), (50, 1200)),
@@ -101,7 +102,21 @@ def with_bystander(dice: Dice, swarm: Swarm, role: int) -> Swarm:
             path = _folded(path.real, swarm.places.real) + 1j * _folded(
                 path.imag, swarm.places.imag
             )
-    roles = np.column_stack([swarm.roles, np.full(steps, role, np.int8)])
+    return _joined(swarm, path, role)
+
+
+def with_ignored_leader(dice: Dice, kind: str, order: Order, warm_up: int = 0) -> Swarm:
+    """A leaderless swarm, and a stray that moves as the leader of its twin does."""
+    twin = draw_swarm(copy.deepcopy(dice), kind, order._replace(led=True, handover=False), warm_up)
+    swarm = draw_swarm(dice, kind, order._replace(led=False), warm_up)
+    path = twin.places[:, (twin.roles == LEADER).sum(axis=0).argmax()]
+    if kind != "flock":  # there the box is shared; elsewhere the twin may have gone the same way
+        path = swarm.places[0].mean() + (path - twin.places[0].mean()) * dice.headings()
+    return _joined(swarm, path, STRAY)
+
+
+def _joined(swarm: Swarm, path: np.ndarray, role: int) -> Swarm:
+    roles = np.column_stack([swarm.roles, np.full(len(path), role, np.int8)])
     return Swarm(np.column_stack([swarm.places, path]), roles, swarm.reach)
 
 
@@ -120,22 +135,26 @@ def _with_breakdown(dice: Dice, swarm: Swarm) -> Swarm:
 
 
 def draw_trial(dice: Dice, kind: str) -> Trial:
-    """A run of any size, rate and quality; one in four has no leader."""
+    """A run of any size, rate and quality; three in ten have no leader."""
     agents, frames = dice.count(*KINDS[kind].agents), dice.count(*KINDS[kind].frames)
-    rate = (
-        1.0 if dice.chance(0.6) else 1 / dice.count(2, 5) if dice.chance(0.5) else dice.count(2, 4)
-    )
-    if kind == "rally" and dice.chance(0.1):
+    rate = 1.0
+    if dice.chance(0.4):
+        rate = dice.count(2, 6) if dice.chance(0.5) else 1 / dice.count(2, 8 if agents < 12 else 4)
+    if KINDS[kind].agents[1] >= 80 and dice.chance(0.025):
+        agents, frames, rate = dice.count(120, 350), min(frames, 400), 1.0
+    elif kind == "rally" and dice.chance(0.1):
         frames, rate = dice.count(3000, 20_000), 1.0
     steps = max(int(frames / rate), 30)
-    if agents > 40 and rate < 1:
-        steps = min(steps, 1500)
+    if rate < 1:
+        steps = min(steps, 1500 if agents > 40 else 6000)
     handover = steps > 200 and dice.chance(0.15)
-    order = Order(agents, steps, dice.chance(0.75), handover, dice.chance(0.12))
-    swarm = draw_swarm(dice, kind, order, int(dice.maybe(0.5, 10, 300)) * (not handover))
+    order = Order(agents, steps, dice.chance(0.7), handover, dice.chance(0.12))
+    warm_up = int(dice.maybe(0.5, 10, 300)) * (not handover)
+    ignored = not order.led and dice.chance(0.3)
+    swarm = (with_ignored_leader if ignored else draw_swarm)(dice, kind, order, warm_up)
     if agents > 3 and dice.chance(0.05):
         swarm = _with_breakdown(dice, swarm)
-    for role, probability in ((STALLED, 0.06), (STRAY, 0.22), (STRAY, 0.03)):
+    for role, probability in ((STALLED, 0.06), (STRAY, 0.18), (STRAY, 0.03)):
         if agents > 2 and dice.chance(probability):
             swarm = with_bystander(dice, swarm, role)
     places = tracking.resampled(swarm.places, rate)
@@ -143,7 +162,7 @@ def draw_trial(dice: Dice, kind: str) -> Trial:
     if dice.chance(0.65):
         places = tracking.blurred(dice, places)
     if dice.chance(0.2):
-        places = tracking.with_gaps(dice, places, dice.scale(0.01, 0.3), dice.scale(1, frames / 8))
+        places = tracking.with_gaps(dice, places, dice.scale(0.01, 0.3), dice.scale(1, frames / 3))
     return damaged(
         dice,
         Trial(places, roles),

@@ -9,7 +9,7 @@ from swarmlead.jit import kernel
 
 
 def platoon(dice: Dice, order: Order) -> Swarm:
-    """The first sets the speed. Without a leader the road is a ring, and the first follows the last."""
+    """The first sets the speed. Without a leader the road is a ring, so each has one ahead."""
     agents, steps = order.agents, order.steps
     headway = dice.scale(2, 25) * dice.factors(dice.scale(0.05, 0.5), agents)
     least = headway.mean() * dice.scale(0.2, 1.2)

@@ -42,6 +42,7 @@ class _Rule(NamedTuple):
     delay: float = 0.0
     burst: float = 0.0  # steer only once in about so many steps, and coast between
     hurry: float = 0.0  # speed up toward what lies ahead
+    pivots: float = 0.0  # slow down to turn, as a differential drive does
     match: float = 0.0  # take on the neighbours' speed
     charisma: float = 1.0  # a leader's weight as a neighbour
     social: float = 0.0  # how much a leader heeds the others, against 1 for its goal
@@ -113,6 +114,7 @@ def _zones(dice: Dice) -> _Rule:
         gain=1 if dice.chance(0.55) else dice.scale(0.08, 1),
         max_turn=dice.scale(0.06, 0.8),
         hurry=dice.maybe(0.3, 0.1, 0.8),
+        pivots=dice.maybe(0.2, 0.3, 1),
         match=dice.maybe(0.25, 0.3, 0.95),
     )
 
@@ -155,7 +157,9 @@ def _run(dice: Dice, order: Order, rule: _Rule, leaders: int) -> Swarm:
     own = draw_speeds(dice, steps, pace, 0.3 if rule.match else 0.8)[:, None]
     own = own * (1 if dice.chance(0.5) else dice.between(0.5, 1.1))
     speeds = np.where(leading, own * (speeds if dice.chance(0.5) else 1), speeds)
-    noise = dice.scale(0.015, 0.4) * dice.factors(dice.maybe(0.4, 0.1, 0.6), agents)
+    noise = dice.maybe(0.95, 0.015, 0.6 if rule.max_turn > 3 else 0.4) * dice.factors(
+        dice.maybe(0.4, 0.1, 0.6), agents
+    )
     memory = dice.maybe(0.3, 1, 8)
     jolts = noise * dice.drift(memory, steps, agents).real / math.sqrt(1 + memory)
     jolts[leading] *= 1 if dice.chance(0.6) else dice.maybe(0.4, 0.2, 1.5)
@@ -213,6 +217,7 @@ def _advance(
                 if rule.walls == _TANK and length(place) > 0.8 * rule.room:
                     wish -= unit(place) * 8 * (length(place) / rule.room - 0.8)
                 turn = cmath.phase(wish / heading) if length(wish) > 1e-9 else 0.0
+                pace *= 1 - rule.pivots * min(1 - math.cos(turn), 1.0)
                 if not (rule.wanders and roles[step, one] == LEADER):
                     turn *= rule.gain
                 turn = min(max(turn, -rule.max_turn), rule.max_turn) + jolts[step, one]

@@ -18,7 +18,7 @@ from swarmlead.observe.naming.model import Model, Network, forward, overall_inpu
 from swarmlead.observe.naming.verdict import CannotTell, study
 from swarmlead.workers import Progress, open_executor, ordered_map
 
-RUNS, SCORERS, EPOCHS = 12_000, 4, 24
+RUNS, SCORERS, EPOCHS = 15_000, 4, 24
 FEWEST_RUNS = 100
 LEADS = 0.2  # whoever leads for this share of a recording is one of its leaders
 TRAINING, TESTING = range(2)  # streams of seeds

@@ -4,7 +4,9 @@ They are kept as masses whose mean in the first frame is 1, and are divided by t
 agents present only when read. So an absent agent keeps its mass and returns with it.
 """
 
-from typing import NamedTuple
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -36,12 +38,12 @@ def share(
             tally[label, 1] += 1
     if newcomers:
         sizes, squares = np.zeros(agents), 0.0
-        for label in labels:
-            squares += 2 * sizes[label] + 1
-            sizes[label] += 1
-        for label in range(agents):
-            if not tally[label, 1]:
-                tally[label, 0], tally[label, 1] = prior * sizes[label] * agents, squares
+        for at in range(agents):
+            squares += 2 * float(sizes[labels[at]]) + 1
+            sizes[labels[at]] += 1
+        for row in range(agents):
+            if not tally[row, 1]:
+                tally[row, 0], tally[row, 1] = prior * sizes[row] * agents, squares
     for at in range(agents):
         label = np.uint32(labels[at])
         mass[np.uint32(seats[at])] = tally[label, 0] / tally[label, 1]
@@ -59,65 +61,59 @@ def heaviest(weights: np.ndarray, labels: np.ndarray) -> int:
     return best
 
 
-class _Folded(NamedTuple):
+@dataclass
+class _Folded:
     id: str
     odds: float
-    found: np.ndarray  # the agent's mass in every earlier layer when the hint came
+    company: np.ndarray | None  # by seat: 1 for those with the agent then, shared out since
 
 
 class Belief:
-    """Masses by seat, with hints folded in by Bayes' rule and removable without trace.
+    """Masses by seat. Hints leave them alone, and weigh on their own agents when these are read.
 
-    Sharing is linear, so the mass that a hint adds or removes is followed in a layer of its own.
-    Layer 0 holds what motion alone says.
+    A leader keeps its followers. So "it leads" counts in full while the agent's companions of that
+    moment stay with it, and fades with the share of them that has mixed into other clusters.
     """
 
     def __init__(self) -> None:
-        self._layers = np.zeros((1, 0))
+        self._mass = np.zeros(0)
         self._folded: list[_Folded] = []
-        self._weights = np.ones(1)
 
     def share(
         self, capacity: int, seats: np.ndarray, fresh: np.ndarray, labels: np.ndarray
     ) -> None:
-        self._layers = widened(self._layers, capacity)
-        for depth, layer in enumerate(self._layers):
-            share(layer, seats, fresh, labels, float(depth == 0))
+        self._mass = widened(self._mass, capacity)
+        share(self._mass, seats, fresh, labels, 1.0)
+        for hint in self._folded:
+            if hint.company is not None:
+                hint.company = widened(hint.company, capacity)
+                share(hint.company, seats, fresh, labels, 0.0)
 
-    def probabilities(self, seats: np.ndarray) -> np.ndarray:
-        mass = self._layers[0, seats]
+    def probabilities(
+        self, seats: np.ndarray, labels: np.ndarray, rows: Mapping[str, int]
+    ) -> np.ndarray:
+        """For the agents present, of whom `rows` locates those with hints."""
+        mass = self._mass[seats]
         if self._folded:
-            mass = np.maximum(np.einsum("l,ls->s", self._weights, self._layers)[seats], 1e-300)
+            log_odds = np.zeros(len(seats))
+            for hint in self._folded:
+                if hint.id not in rows:
+                    continue
+                row, kept = rows[hint.id], 1.0
+                if hint.company is not None:
+                    company = hint.company[seats]
+                    kept = company[labels == labels[row]].sum() / (company.sum() or 1.0)
+                log_odds[row] += math.log1p((hint.odds - 1) * kept)
+            mass *= np.exp(log_odds - log_odds.max())
         return mass / mass.sum()
 
     def fold(self, hint: Hint, members: np.ndarray, present: int) -> None:
-        """Weigh a hint on one of `members`, the seats of a cluster, whose masses are equal."""
-        layer = np.zeros(self._layers.shape[1])
-        layer[members] = 1 / len(members)
-        found = self._layers[:, members[0]].copy()
-        self._folded.append(_Folded(hint.id, hint.odds(1 / present), found))
-        self._layers = np.vstack([self._layers, layer])
-        self._weights = _extended(self._weights, self._folded[-1])
+        """Take a hint on one of `members`, the seats of its cluster."""
+        company = np.bincount(members, minlength=len(self._mass)) * 1.0 if hint.leads else None
+        self._folded.append(_Folded(hint.id, hint.odds(1 / present), company))
 
     def unfold(self, name: str) -> None:
-        """Leave the masses as they would be had the hints on this agent never come."""
-        kept = np.array([True, *(folded.id != name for folded in self._folded)])
-        if kept.all():
-            return
-        self._layers = self._layers[kept]
-        self._folded = [
-            folded._replace(found=folded.found[kept[: len(folded.found)]])
-            for folded in self._folded
-            if folded.id != name
-        ]
-        self._weights = np.ones(1)
-        for folded in self._folded:
-            self._weights = _extended(self._weights, folded)
-
-
-def _extended(weights: np.ndarray, folded: _Folded) -> np.ndarray:
-    weights = np.append(weights, (folded.odds - 1) * max(folded.found @ weights, 0))
-    return weights / abs(weights).max()
+        self._folded = [hint for hint in self._folded if hint.id != name]
 
 
 def check_hint_count(count: int) -> None:

@@ -105,10 +105,11 @@ class ClusterObserver:
             return replace(self._last, positions=xy)
         capacity = self._seats.capacity
         self._belief.share(capacity, seats, fresh, labels)
-        for row, name in enumerate(map(str, names.tolist()) if self._waiting else ()):
-            for hint in self._waiting.pop(name, ()):
-                self._belief.fold(hint, seats[labels == labels[row]], len(seats))
-        probability = self._belief.probabilities(seats)
+        rows = {str(name): row for row, name in enumerate(names.tolist() if self._hints else ())}
+        for name in [name for name in self._waiting if name in rows]:
+            for hint in self._waiting.pop(name):
+                self._belief.fold(hint, seats[labels == labels[rows[name]]], len(seats))
+        probability = self._belief.probabilities(seats, labels, rows)
         likeliest = np.flatnonzero(labels == heaviest(probability, labels))
         numbers = self._lineage.number(capacity, seats, fresh, labels, noise)
         for shared in (names, numbers, probability, likeliest):

@@ -65,9 +65,9 @@ def _prim(levels: np.ndarray, core: np.ndarray, radii: int) -> tuple[np.ndarray,
         floor[at] = core[at] << _ROW_BITS | at
     best = np.int32(radii << _ROW_BITS)
     for place in range(points):
-        at = best & _ROW
-        order[place], links[place] = at, best >> _ROW_BITS
-        floor[at], own, row = _TAKEN, core[at], levels[at]
+        point = best & _ROW
+        order[place], links[place] = point, best >> _ROW_BITS
+        floor[point], own, row = _TAKEN, core[point], levels[point]
         best = np.int32(_TAKEN)
         for other in range(width):
             offer = np.int32(max(np.int32(row[other]), own) << _ROW_BITS | other)

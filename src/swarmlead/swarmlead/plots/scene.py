@@ -55,8 +55,9 @@ def draw_scene(axes: Axes, scene: Scene) -> list[Artist]:
         drawn += axes.fill(*scene.likeliest.T, fc=(style.YELLOW, 0.35), ec="black", lw=1.6)
         if len(scene.likeliest) == 1:
             drawn += axes.plot(*scene.likeliest.T, "o", ms=12, mfc="none", mec="black", mew=1.6)
+    x, y = scene.positions.T
     size = float(np.clip(2500 / max(len(scene.positions), 1), 2, 22))
-    drawn.append(axes.scatter(*scene.positions.T, size, scene.colours, lw=0, zorder=3))
+    drawn.append(axes.scatter(x, y, size, scene.colours, lw=0, zorder=3))
     leaders = scene.positions[np.asarray(scene.leaders, int)]
     drawn += axes.plot(*leaders.T, "*", ms=15, mfc=style.LEADER, mec="black", mew=0.8, zorder=4)
     return drawn

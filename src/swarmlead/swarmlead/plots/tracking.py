@@ -28,11 +28,13 @@ def plot_probabilities(tracking: Tracking, path: str | Path, leaders: Collection
     rest, dot = 1 - lone, "o" if len(times) == 1 else ""
     for number, colour in _colours(tracking).items():
         history = tracking.history(number)
-        axes.plot(times, history, color=colour, marker=dot, lw=1.6, label=f"cluster {number}")
+        alive = np.convolve(history > 0, [1, 1, 1])[1:-1] > 0  # with its rise from 0 and its fall
+        shown = np.where(alive, history, np.nan)
+        axes.plot(times, shown, color=colour, marker=dot, lw=1.6, label=f"cluster {number}")
         rest -= history
-    for values, colour, label in ((rest, _OTHERS, "other clusters"), (lone, style.GREY, "noise")):
+    for values, colour, label in ((rest, _OTHERS, "all others"), (lone, style.GREY, "noise")):
         if np.nanmax(values) > 1e-9:
-            axes.plot(times, values, color=colour, marker=dot, lw=0.8, label=label, zorder=1)
+            axes.plot(times, values, color=colour, marker=dot, lw=0.6, label=label, zorder=1)
     if leaders:
         named = np.isin(recording.ids, list(leaders))[recording.who] & tracking.likeliest
         held = np.bincount(recording.frame_of_samples()[named], minlength=len(times)) > 0
@@ -53,7 +55,8 @@ def _scenes(tracking: Tracking, most: int, leaders: Iterable[str]) -> list[Scene
         found = tracking.at(frame)
         title = (
             f"t = {round(tracking.recording.times[frame], 3):.10g}: "
-            f"{len(found.likeliest):,} of {len(found.ids):,}, p = {found.likeliest_probability:.2f}"
+            f"names {len(found.likeliest):,} of {len(found.ids):,}, "
+            f"p = {found.likeliest_probability:.2f}"
         )
         scenes.append(
             Scene(
@@ -80,7 +83,7 @@ def plot_snapshots(tracking: Tracking, path: str | Path, leaders: Collection[str
     for axes, scene in zip(panels, scenes, strict=False):
         draw_scene(axes, scene)
         frame_axes(axes, bounds, tracking.recording.y_down)
-        axes.set_title(scene.title, loc="left", fontsize=11)
+        axes.set_title(scene.title, loc="left", fontsize=13 - columns)
     for axes in panels[len(scenes) :]:
         axes.remove()
     entries = legend_entries(scenes[-1])

@@ -55,6 +55,7 @@ def tune(
     agents: options.Agents = None,
     leaders: options.Leaders = None,
     steps: options.Steps = None,
+    spread: options.Spread = None,
     out: Annotated[Path | None, Option(help="A CSV with every setting's scores.")] = None,
     plot: Annotated[Path | None, Option(help="Draw the cost surface.")] = None,
     failures: Annotated[Path | None, Option(help="Draw how right and wrong runs began.")] = None,
@@ -63,7 +64,7 @@ def tune(
     as_json: options.Json = False,
 ) -> None:
     """Find the cluster observer's best eps and min_points, on flocks or on your recordings."""
-    flock = {"runs": runs, "scenario": scenario, "path": path}
+    flock = {"runs": runs, "scenario": scenario, "path": path, "spread": spread}
     flock |= {"agents": agents, "leaders": leaders, "steps": steps}
     given: dict[str, Any] = {name: value for name, value in flock.items() if value is not None}
     search: dict[str, Any] = {"method": method, "objective": objective, "seed": seed}

@@ -1,1 +1,1 @@
-"""The parts of the fleet bridge, and the checks behind `swarmlead doctor`."""
+"""The parts of the fleet bridge, and the doctor."""

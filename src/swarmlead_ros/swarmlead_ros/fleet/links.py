@@ -24,7 +24,6 @@ class Reading(NamedTuple):
     pose: stream.Pose
     stamp: int
     frame: str
-    height: float
 
 
 class Unwatched(CallbackGroup):
@@ -57,7 +56,7 @@ class PoseReader:
             message = taken[0]
             pose = message.pose if self.source == "mocap" else message.pose.pose
             stamp = wire.from_time(message.header.stamp)
-            yield Reading(_on_floor(pose), stamp, message.header.frame_id, pose.position.z)
+            yield Reading(_on_floor(pose), stamp, message.header.frame_id)
 
 
 def _on_floor(pose: Pose) -> stream.Pose:

@@ -23,9 +23,13 @@ VERSION = 1
 MAX_ROBOTS = 200
 LATENCY = 0.1  # the least, from pose to wheels, that the safety filter allows for
 _WORD = r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*"
-_ROS_NAME = re.compile(rf"/?{_WORD}(/{_WORD})*")
+ROS_NAME = re.compile(rf"/?{_WORD}(/{_WORD})*")
 _FAR = 500.0
-_MODEL_ALIASES = {"waffle_pi": "waffle", "turtlebot_4": "turtlebot4"}
+_SOURCES = ("odometry", "mocap", "amcl")
+_ALIASES = {
+    "model": {"waffle_pi": "waffle", "turtlebot_4": "turtlebot4"},
+    "pose": {"odom": "odometry", "motion_capture": "mocap"},
+}
 
 
 @dataclass(frozen=True)
@@ -50,20 +54,21 @@ class Robot(Settings):
     model: str
     start: Start
     role: Literal["follower", "leader"] = "follower"
-    pose: Literal["odometry", "mocap", "amcl"] = "odometry"
+    pose: str = "odometry"
     topic: str | None = None  # of the pose source, if it is not the usual one
     watchdog: bool = True
     onboard: bool = False  # a leader whose controller runs on the robot
 
     def __post_init__(self) -> None:
         for key, name in (("name", self.name), ("topic", self.topic)):
-            if name is not None and not (len(name) <= 100 and _ROS_NAME.fullmatch(name)):
+            if name is not None and not (len(name) <= 100 and ROS_NAME.fullmatch(name)):
                 raise InputError(
                     f"{key} is '{name}', but must start with a letter and hold at most 100 "
                     "letters, digits and single underscores"
                 )
-        model = choose(self.model, [*MODELS, *_MODEL_ALIASES], "model")
-        object.__setattr__(self, "model", _MODEL_ALIASES.get(model, model))
+        for key, choices in (("model", MODELS), ("pose", _SOURCES)):
+            word = choose(getattr(self, key), [*choices, *_ALIASES[key]], key)
+            object.__setattr__(self, key, _ALIASES[key].get(word, word))
         object.__setattr__(self, "name", self.name.removeprefix("/"))
         if not (self.watchdog or self.body.stops_itself):
             raise InputError(f"a {self.model} keeps its last command for ever: it needs a watchdog")

@@ -27,6 +27,7 @@ DRIFTED = "odometry has drifted too far"
 MAX_ERROR = 0.5  # metres; bodies this much wider no longer fit round a goal
 
 _UNMOVED_METRES = 0.05
+_TURN_SHARE = 0.25  # of `drift`, for turns, which a gyroscope measures
 _AMCL_ERROR = 0.05
 _AMCL_STEP = 0.25  # AMCL says nothing until its robot has driven this far
 
@@ -81,6 +82,28 @@ class MotionCapture(Tracker):
         return self.stream.suspect
 
 
+class Drift:
+    """How far odometry may be off, if it errs by `share` of each metre, and by less of each turn.
+
+    An error in the turns bends every later stride by a share of the angle turned so far.
+    """
+
+    def __init__(self, share: float, odometry: Pose, error: float) -> None:
+        self.error = self._first_error = error
+        self._share, self._place, self._heading = share, complex(*odometry[:2]), odometry[2]
+        self._driven, self._turned, self._bent = 0.0, 0.0, 0j
+
+    def follow(self, odometry: Pose) -> None:
+        self._turned += math.remainder(odometry[2] - self._heading, math.tau)
+        self._heading, stride = odometry[2], complex(*odometry[:2]) - self._place
+        if abs(stride) >= _UNMOVED_METRES:  # so that jitter is not distance
+            self._place += stride
+            self._driven += abs(stride)
+            self._bent += self._turned * stride
+            grown = self._share * math.hypot(self._driven, _TURN_SHARE * abs(self._bent))
+            self.error = self._first_error + grown
+
+
 class DeadReckoning(Tracker):
     """Odometry, whose frame lies at `_frame` in the room. Its error grows with distance."""
 
@@ -88,10 +111,9 @@ class DeadReckoning(Tracker):
 
     def __init__(self, robot: Robot, roster: Roster) -> None:
         super().__init__(robot, roster)
-        self._drift = roster.drift
+        self._share = roster.drift
         self._frame: Pose | None = None
-        self._error = 0.0
-        self._milestone = (0.0, 0.0)
+        self._drift = Drift(0.0, (0.0, 0.0, 0.0), 0.0)
 
     def rest(self) -> None:
         if self.stream.has_settled():
@@ -99,11 +121,11 @@ class DeadReckoning(Tracker):
             self._lose_frame()
 
     def trouble(self, now: float) -> str | None:
-        drifted = DRIFTED if self._error > MAX_ERROR else None
+        drifted = DRIFTED if self._drift.error > MAX_ERROR else None
         return super().trouble(now) or (drifted if self._frame else self._WITHOUT_FRAME)
 
     def allowance(self, now: float) -> float:
-        return super().allowance(now) + self._error
+        return super().allowance(now) + self._drift.error
 
     def _take_odometry(self, odometry: Pose, now: float) -> bool:
         before = self.stream.good
@@ -111,16 +133,14 @@ class DeadReckoning(Tracker):
             return False
         if before and math.hypot(*odometry[:2]) < 1e-3 < _UNMOVED_METRES < math.hypot(*before[:2]):
             self._lose_frame()  # the robot restarted, too near its origin for that to be a jump
-        driven = math.dist(odometry[:2], self._milestone)
-        if driven >= _UNMOVED_METRES:  # in strides, so that jitter is not distance
-            self._error, self._milestone = self._error + self._drift * driven, odometry[:2]
+        self._drift.follow(odometry)
         if self._frame:
             self.pose = compose(self._frame, odometry)
         return True
 
     def _place(self, frame: Pose, error: float) -> None:
         odometry = self.stream.good or (0.0, 0.0, 0.0)
-        self._frame, self._error, self._milestone = frame, error, odometry[:2]
+        self._frame, self._drift = frame, Drift(self._share, odometry, error)
         self.pose = compose(frame, odometry)
 
     def _lose_frame(self) -> None:
@@ -194,7 +214,9 @@ class Amcl(DeadReckoning):
             error += 0.0 if self._ever_fixed else _AMCL_STEP  # latched, from before we listened
         frame, self._ever_fixed = frame_that_puts(odometry, fix), True
         placed = compose(frame, self._history[-1][1])
-        if self._frame and not near(self.pose, placed, _AMCL_STEP + self._error, JUMP_RADIANS):
+        if self._frame and not near(
+            self.pose, placed, _AMCL_STEP + self._drift.error, JUMP_RADIANS
+        ):
             self._disputed = frame
         else:
             self._place(frame, error)

@@ -1,0 +1,1 @@
+"""`swarmlead doctor`: `survey` listens to a fleet, and `findings` says what is wrong with it."""
