@@ -29,7 +29,8 @@ class Rehearsal:
                 zip(roster.robots, roster.start_poses, strict=True)
             )
         ]
-        self.closest_gap, self.control = math.inf, self._steer
+        self.closest_gap = self.closest_pair = math.inf  # the first counts walls too
+        self.control = self._steer
         self._walls = half_arena(self.scenario).tolist()
         self._policy = load_policy(None, self.scenario)
         self._memory = control.new_memory(self.scenario, len(self.bodies))
@@ -38,6 +39,11 @@ class Rehearsal:
     @property
     def truth(self):
         return np.array([body.pose for body in self.bodies])
+
+    def percent_at_goal(self):
+        return control.percent_reached(
+            self.scenario, self.truth, self.roster.leaders, self.trial.goal
+        )
 
     def troubles(self):
         return self.supervisor.troubles(self.now)
@@ -77,7 +83,8 @@ class Rehearsal:
             self.closest_gap = min(self.closest_gap, to_wall - radius)
         for (one, radius), (other, its_radius) in itertools.combinations(sized, 2):
             gap = math.dist(one.pose[:2], other.pose[:2]) - radius - its_radius
-            self.closest_gap = min(self.closest_gap, gap)
+            self.closest_pair = min(self.closest_pair, gap)
+        self.closest_gap = min(self.closest_gap, self.closest_pair)
 
     def _sense(self, row, source):
         body, tracker = self.bodies[row], self.supervisor.trackers[row]

@@ -39,10 +39,11 @@ def moving(fleet):
 def test_the_lab_roster_arrives_without_contact(pose):
     lab = load_roster("lab")
     robots = tuple(dataclasses.replace(robot, pose=pose) for robot in lab.robots)
-    fleet = Rehearsal(dataclasses.replace(lab, robots=robots), sloppiness=0.5).arm()
+    fleet = Rehearsal(dataclasses.replace(lab, robots=robots), sloppiness=1).arm()
     assert fleet.finish()["outcome"] == "arrived"
     assert fleet.closest_gap > 0
     assert not any(moving(fleet))
+    assert fleet.percent_at_goal() == 100
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -112,7 +113,7 @@ def test_a_robot_with_a_bad_pose_stands_and_is_an_obstacle(pose, fault, cause):
     fleet.run(0.4)
     assert (moving(fleet), fleet.troubles()) == ([True, False], {1: cause})
     fleet.run(15)
-    assert 0.05 < fleet.closest_gap < 0.6
+    assert 0.1 < fleet.closest_pair < 0.6
     assert not fleet.bodies[1].moving
     fleet.faults.clear()
     fleet.run(1.5)

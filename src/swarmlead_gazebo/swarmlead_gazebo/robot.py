@@ -22,15 +22,13 @@ class Build(NamedTuple):
     height: float
     mass: float
     wheel_radius: float
-    acceleration: float
     is_round: bool
 
 
-# A TurtleBot3 sets no acceleration limit; 2 m/s² is what these wheels hold without slipping.
 BUILDS = {
-    "burger": Build(0.138, 0.178, 0.192, 1.0, 0.033, 2.0, False),
-    "waffle": Build(0.281, 0.306, 0.141, 1.8, 0.033, 2.0, False),
-    "turtlebot4": Build(0.342, 0.339, 0.351, 3.945, 0.036, 0.9, True),
+    "burger": Build(0.138, 0.178, 0.192, 1.0, 0.033, False),
+    "waffle": Build(0.281, 0.306, 0.141, 1.8, 0.033, False),
+    "turtlebot4": Build(0.342, 0.339, 0.351, 3.945, 0.036, True),
 }
 
 
@@ -45,8 +43,8 @@ def robot_model(robot: Robot) -> Element:
     limits = {
         "linear_velocity": body.max_speed,
         "angular_velocity": body.max_turn,
-        "linear_acceleration": build.acceleration,
-        "angular_acceleration": 2 * build.acceleration / body.track,
+        "linear_acceleration": body.acceleration,
+        "angular_acceleration": 2 * body.acceleration / body.track,
     }
     drive = system(
         "diff-drive",

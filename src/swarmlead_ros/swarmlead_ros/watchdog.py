@@ -35,7 +35,7 @@ REQUEST_QOS = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 OUTPUT_QOS = QoSProfile(depth=1)  # reliable, which matches a subscriber of either kind
 _TICK_SECONDS = 0.05
 _ADAPT_SECONDS = 0.5
-_HANG_SECONDS = 0.3
+_HANG_SECONDS = 0.2
 _FAREWELL_TICKS = 10
 _TIMEOUTS = (0.15, 0.4)
 
@@ -43,7 +43,7 @@ _TIMEOUTS = (0.15, 0.4)
 @dataclass(frozen=True)
 class Parameters:
     timeout: float = field(
-        default=0.25,
+        default=0.2,
         metadata={
             "description": "Seconds after the last request by which the robot is told to stop.",
             "range": _TIMEOUTS,

@@ -13,6 +13,8 @@ from swarmlead_ros.fleet.roster import Roster
 from swarmlead_ros.fleet.supervisor import Supervisor
 from swarmlead_ros.node import SwarmNode
 
+_NEWS_SECONDS = 2.0  # between two lines about health, so that a poor link cannot flood the log
+
 
 class RobotFleet:
     """`stepped` is called after each round of commands."""
@@ -33,6 +35,8 @@ class RobotFleet:
         supervisor.link_troubles = [link.check() for link in self._links]
         self._to_check = itertools.cycle(range(len(self._links)))
         self._polled_at, self._awaiting = self._now(), False
+        self._log, self._told_at = node.get_logger(), time.monotonic()
+        self._told: dict[int, str] | None = None
         self._send_state = node.publisher(wire.STATE)
         node.subscribe(wire.COMMANDS, self._on_commands)
         (node.create_timer if self._simulated else node.every)(1 / rate, self._tick)
@@ -55,7 +59,16 @@ class RobotFleet:
             link.writer.send(0.0, 0.0)
 
     def attend(self) -> None:
-        pass
+        """Log the fleet's health when it changes."""
+        troubles = self.troubles()
+        if troubles == self._told or time.monotonic() - self._told_at < _NEWS_SECONDS:
+            return
+        self._told, self._told_at = troubles, time.monotonic()
+        if troubles:
+            self._log.warning(f"Standing: {self._supervisor.explain(troubles)}.")
+        else:
+            how = "" if self.trial.armed or self._simulated else f" Call {wire.ARM} to start."
+            self._log.info(f"All {len(self.names)} robots are ready.{how}")
 
     def _now(self) -> float:
         return self._clock.now().nanoseconds / 1e9 if self._simulated else time.monotonic()

@@ -9,7 +9,7 @@ from swarmlead_ros.fleet.models import Model
 
 Pose = tuple[float, float, float]
 
-STALE_SECONDS = 0.25
+STALE_SECONDS = 0.2
 COAST_SECONDS = 0.6  # a robot that the bridge has lost stands by then
 JUMP_RADIANS = 0.5
 UNHEARD, SILENT = "no pose yet", "pose is stale"

@@ -48,7 +48,7 @@ class Supervisor:
         self.poses, self.valid = roster.start_poses, np.zeros(robots, np.bool_)
         least = radius_of(self._scenario) * self._scenario.scale.metres
         self._radii = np.maximum(roster.radii + _BODY_MARGIN, least)
-        self._limits = np.array([(m.max_speed, m.max_turn, m.max_speed, m.track) for m in bodies])
+        self._limits = np.array([(m.max_speed, m.max_turn, m.safe_speed, m.track) for m in bodies])
         self._surveyed_at = -math.inf
         self._sent, self._sent_at = np.zeros((robots, 2)), np.full(robots, -np.inf)
         self._sent_for = np.full(robots, -np.inf)  # the time of the pose behind each command
@@ -66,7 +66,8 @@ class Supervisor:
         self.poses = np.array([tracker.pose for tracker in self.trackers])
         self.valid = np.array([not self._trouble(row, now) for row in range(len(self.poses))])
         self.answers.ask(stamp, now)
-        self.trial.observe(stamp, now, self.poses, self.valid)
+        doubts = self._allowances(now) + _BODY_MARGIN
+        self.trial.observe(stamp, now, self.poses, self.valid, doubts)
 
     def orders(self, now: float) -> dict[int, list[float]]:
         """The speed and turn rate of each robot that has a new pose, must stop, or is due one."""
@@ -96,7 +97,7 @@ class Supervisor:
         """Begin a trial, or say what is in the way."""
         poses = np.array([tracker.pose for tracker in self.trackers])
         if troubles := self.troubles(now):
-            raise InputError(self._explain(troubles))
+            raise InputError(self.explain(troubles))
         if causes := misplaced(self._roster, self._scenario, poses):
             raise InputError("; ".join(causes[:5]))
         if self.trial.has_arrived(poses):
@@ -126,20 +127,24 @@ class Supervisor:
         disobeys = watched.trouble if watched else None
         return self.trackers[row].trouble(now) or self.link_troubles[row] or disobeys
 
+    def _allowances(self, now: float) -> Array:
+        return np.array([tracker.allowance(now) for tracker in self.trackers])
+
     def _filter(self, commands: Array, now: float) -> Array:
         """A robot whose pose jumped is an obstacle in both places."""
         rivals = {row: each.rival for row, each in enumerate(self.trackers) if each.rival}
         rows = [*range(len(commands)), *rivals]
         poses = np.vstack([self.poses, *rivals.values()])
         wanted = np.vstack([commands, np.zeros((len(rivals), 2))])
-        radii = self._radii + [tracker.allowance(now) for tracker in self.trackers]
+        radii = self._radii + self._allowances(now)
         for row, watched in self._obedience.items():
             if watched.trouble:
                 radii[row] += watched.unseen
         safe = safe_commands(self._scenario, poses, wanted, radii[rows], self._limits[rows])
         return safe[: len(commands)].round(9)  # a TurtleBot3 truncates 0.19999... to 0.19
 
-    def _explain(self, troubles: Mapping[int, str]) -> str:
+    def explain(self, troubles: Mapping[int, str]) -> str:
+        """Each cause once, with its robots and what to do."""
         names, by_cause = self._roster.names, dict[str, list[str]]()
         for row, cause in troubles.items():
             by_cause.setdefault(cause, []).append(names[row])

@@ -33,6 +33,7 @@ class Trial:
         self.outcome: Outcome | None = None
         self.held = False  # by a request to stop, which only a request to arm undoes
         self._arrival_percent = arrival_percent
+        self._radius = scenario.goal_radius * scenario.scale.metres
         self._time_limit = scenario.steps * scenario.scale.seconds
         self._clear_scores()
 
@@ -57,8 +58,18 @@ class Trial:
     def has_arrived(self, poses: Array) -> bool:
         return self._is_enough(percent_reached(self.scenario, poses, self.leaders, self.goal))
 
-    def observe(self, stamp: int, now: float, poses: Array, valid: NDArray[np.bool_]) -> None:
-        """Score one state, and end the trial if it is over. `now` is in seconds."""
+    def observe(
+        self,
+        stamp: int,
+        now: float,
+        poses: Array,
+        valid: NDArray[np.bool_],
+        doubts: Array | None = None,
+    ) -> None:
+        """Score one state, and end the trial if it is over. `now` is in seconds.
+
+        A follower whose pose may be off by `doubts` metres arrives only that far inside the goal.
+        """
         if self.outcome not in (None, "running"):
             return
         self._stamp = stamp
@@ -68,7 +79,7 @@ class Trial:
         self._started = min(self._started, now)
         self._seconds = round(now - self._started, 6)
         self._closest = closest_approach(poses[valid], self._closest)
-        if self._is_enough(self._percent):
+        if self._is_enough(self._percent) and (doubts is None or self._is_sure(poses, doubts)):
             self.outcome = "arrived"
         elif self._arrival_percent is not None and self._seconds >= round(self._time_limit, 6):
             self.outcome = "timeout"
@@ -82,11 +93,16 @@ class Trial:
             "seconds": self._seconds,
             "time_limit": self._time_limit,
             "goal": self.goal.tolist(),
-            "goal_radius": self.scenario.goal_radius * self.scenario.scale.metres,
+            "goal_radius": self._radius,
         }
 
     def _is_enough(self, percent: float) -> bool:
         return self._arrival_percent is not None and percent >= self._arrival_percent - 1e-9
+
+    def _is_sure(self, poses: Array, doubts: Array) -> bool:
+        doubts = np.minimum(doubts, self._radius / 3)  # or a small goal would have no room left
+        inside = np.linalg.norm(poses[:, :2] - self.goal, axis=1) + doubts <= self._radius
+        return self._is_enough(100 * np.delete(inside, self.leaders).mean())
 
     def _clear_scores(self) -> None:
         self._stamp, self._percent, self._seconds = 0, 0.0, 0.0

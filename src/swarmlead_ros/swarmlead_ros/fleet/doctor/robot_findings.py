@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 from typing import Literal, NamedTuple
 
+from rclpy.duration import Infinite
 from rclpy.qos import QoSCompatibility, QoSProfile, qos_check_compatible
 
 from swarmlead_ros.fleet.doctor.survey import Endpoint, Sighting, Topic
@@ -15,6 +16,14 @@ from swarmlead_ros.fleet.stream import STALE_SECONDS, Pose, near, usable
 from swarmlead_ros.fleet.tracking import in_room
 from swarmlead_ros.watchdog import GUARD_SUFFIX, NAME, OUTPUT_QOS
 
+# Discovery reports "no deadline" as an infinite one, which rclpy holds against an unset one.
+_COMMAND_QOS = QoSProfile(
+    depth=1,
+    reliability=OUTPUT_QOS.reliability,
+    durability=OUTPUT_QOS.durability,
+    deadline=Infinite,
+    liveliness_lease_duration=Infinite,
+)
 _LEAST_RATE = 10.0
 _CLOCK_SECONDS = 0.5
 _STILL_METRES, _STILL_RADIANS = 0.05, 0.2
@@ -105,7 +114,7 @@ def _commands(
         if taker.namespace == home and taker.kind not in ("Twist", "TwistStamped"):
             problem = f"{taker} takes {taker.kind} on {output.name}"
             yield Finding("error", "type", problem, "It must take Twist or TwistStamped.")
-        elif taker.namespace == home and (why := _incompatible(OUTPUT_QOS, taker.qos)):
+        elif taker.namespace == home and (why := _incompatible(_COMMAND_QOS, taker.qos)):
             problem = f"{taker} cannot receive commands: {why}"
             yield Finding("error", "qos", problem, "Subscribe with the default QoS.")
     if robot.watchdog and (NAME, home) not in nodes and not sighting.request.subscribers:
