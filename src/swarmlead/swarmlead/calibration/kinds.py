@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmlead.calibration import following, forces, papers, platoon, steering, tracking
+from swarmlead.calibration import chase, following, forces, papers, platoon, steering, tracking
 from swarmlead.calibration.cast import (
     FOLLOWER,
     LEADER,
@@ -39,6 +39,7 @@ KINDS = {
     "bursting": Kind(steering.bursting, (2, 25), (100, 3000), 1),
     "springs": Kind(forces.springs, (3, 70)),
     "herding": Kind(forces.herding, (5, 60), (40, 1200), 3),
+    "chase": Kind(chase.chase, (4, 50), (40, 1000)),
     "chain": Kind(following.chain, (2, 9), (50, 4000), 3),
     "platoon": Kind(platoon.platoon, (2, 16), (150, 4000), 1),
     "hierarchy": Kind(following.hierarchy, (2, 30)),

@@ -18,7 +18,7 @@ from swarmlead.observe.naming.model import Model, Network, forward, overall_inpu
 from swarmlead.observe.naming.verdict import CannotTell, study
 from swarmlead.workers import Progress, open_executor, ordered_map
 
-RUNS, SCORERS, EPOCHS = 15_000, 4, 24
+RUNS, SCORERS, EPOCHS = 12_000, 4, 24
 FEWEST_RUNS = 100
 LEADS = 0.2  # whoever leads for this share of a recording is one of its leaders
 TRAINING, TESTING = range(2)  # streams of seeds
@@ -51,7 +51,7 @@ def example_of(kind: str, trial: Trial, instants: int | None = None) -> Example 
 def draw_example(seed: int, index: int) -> Example | None:
     dice, kind = Dice(TRAINING, seed, index), _ROTA[index % len(_ROTA)]
     trial = draw_trial(dice, kind)
-    rows = 100_000 if dice.chance(0.15) else 15_000
+    rows = 100_000 if dice.chance(0.12) else 12_000
     return example_of(kind, trial, max(rows // trial.places.shape[1], 200))
 
 

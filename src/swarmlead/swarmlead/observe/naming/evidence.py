@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swarmlead.observe.naming.rule import Rule, fit_rule, moving_at, responses_to
+from swarmlead.observe.naming.rule import Rule, moving_at, responses_to
 from swarmlead.observe.naming.scenes import scenes_at
 from swarmlead.observe.naming.tallies import COLUMNS, Sizes, add_tallies, usual_sizes
 from swarmlead.observe.naming.tracks import Tracks, choose_spans, spread_ticks
@@ -54,11 +54,9 @@ def gather(
             moving = moving_at(tracks, scenes, span)
             if len(moving.who) < FEWEST_ROWS:
                 continue
-            if scale in fits:
-                responses = responses_to(fits[scale][0], moving)
-            else:
-                rule = fit_rule(moving, max(span / (stride * batches), 1))
-                responses = responses_to(rule, moving)
+            known = fits[scale][0] if scale in fits else None
+            rule, responses = responses_to(moving, known, max(span / (stride * batches), 1))
+            if not known:
                 fits[scale] = rule, usual_sizes(moving, responses, rule.spacing)
             in_block = some * blocks // tracks.ticks
             add_tallies(moving, responses, fits[scale][1], in_block, totals[scale])

@@ -11,7 +11,7 @@ from swarmlead.errors import InputError
 from swarmlead.files import CONFIG, atomic_path
 from swarmlead.observe.naming.cues import INPUT_FAMILIES, Cues
 
-VERSION = 1
+VERSION = 2
 SHIPPED = CONFIG / "naming" / "model.npz"
 Network = Sequence[np.ndarray]
 """Layers with rectifiers between them. The last row of each holds its biases."""

@@ -5,6 +5,7 @@ and on its neighbours' bearings and velocities, by distance ring and by rank. Ve
 numbers here: dividing by a heading turns one into that agent's frame.
 """
 
+import itertools
 import math
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from swarmlead.observe.naming.tracks import Tracks, motion_at
 _RING_SHARES = (0.03, 0.08, 0.16, 0.28, 0.43, 0.6, 0.8)  # of all neighbours, within each edge
 _RINGS = len(_RING_SHARES) + 1
 _CLOSE = 6
+_CACHED_ROWS = 512
 _OWN = 3  # terms: heading, velocity, last change
 _BEARINGS, _MATCHING, _RANKED = _OWN, _OWN + _RINGS, _OWN + 2 * _RINGS
 _WHOLE = _RANKED + 12  # after four terms each for the nearest, the close and those ahead
@@ -102,43 +104,46 @@ def _renumbered(neighbours: np.ndarray, numbers: np.ndarray) -> np.ndarray:
     return kept[:rows]
 
 
-def fit_rule(moving: Moving, overlap: float) -> Rule:
-    """Fit the rule. `overlap` is how many instants share each span, and so say the same."""
-    some = np.flatnonzero((moving.instant - moving.instant[0]) % (1 + len(moving.who) // 4000) == 0)
+def responses_to(moving: Moving, rule: Rule | None, overlap: float) -> tuple[Rule, Responses]:
+    """Split each change of velocity by what explains it, fitting the rule first if there is none.
+
+    `overlap` is how many instants share each span, and so say the same.
+    """
+    edges, spacing = rule[:2] if rule else _lengths(moving)
+    terms = _terms(moving, edges, spacing)
+    change = moving.next_change * moving.heading.conj()
+    target = np.stack([change.real, change.imag])
+    parts = np.ascontiguousarray(terms[..., :_OWN]), terms
+    rule = rule or Rule(edges, spacing, *(_robust_fit(part, target, overlap) for part in parts))
+    misses = [target - (p @ fit[..., None])[..., 0] for p, fit in zip(parts, rule[2:], strict=True)]
+    surprise, residual = ((along + 1j * across) * moving.heading for along, across in misses)
+    return rule, Responses(surprise, residual, _pulls(moving, edges, spacing, rule.shared))
+
+
+def _lengths(moving: Moving) -> tuple[np.ndarray, float]:
+    """The edges of the rings, and the usual distance to the nearest neighbour."""
+    some = np.flatnonzero((moving.instant - moving.instant[0]) % (1 + len(moving.who) // 2000) == 0)
     neighbours = moving.neighbours[some]
     distances = np.abs(moving.position[neighbours] - moving.position[some, None])
-    edges = np.quantile(distances[neighbours >= 0], _RING_SHARES) * (1 + 1e-6)
-    spacing = float(np.median(distances[:, 0])) + TINY
-    terms = _terms(moving, edges, spacing)
-    change = moving.next_change / moving.heading
-    target = np.stack([change.real, change.imag])
-    alone = _robust_fit(terms[..., :_OWN], target, overlap)
-    return Rule(edges, spacing, alone, _robust_fit(terms, target, overlap))
+    edges = np.quantile(np.sort(distances[neighbours >= 0]), _RING_SHARES) * (1 + 1e-6)
+    return edges, float(np.median(distances[:, 0])) + TINY
 
 
 def _robust_fit(terms: np.ndarray, target: np.ndarray, overlap: float) -> np.ndarray:
     """Ridge regression, weighted so that neither faults nor those who disobey set the rule."""
-    misses, rows = target, target.shape[1]
+    misses, (_, rows, count) = target, terms.shape
     for _ in range(2):
         size = (misses**2).sum(axis=0)
-        weighted = (terms / (1 + size / (4 * size.mean() + TINY**2))[:, None]).transpose(0, 2, 1)
-        gram = weighted @ terms
+        weights = 1 / (1 + size / (4 * size.mean() + TINY**2))
+        gram, roots = np.zeros((2, count, count)), np.sqrt(weights)[:, None]
+        for axis, first in itertools.product(range(2), range(0, rows, _CACHED_ROWS)):
+            some = terms[axis, first : first + _CACHED_ROWS] * roots[first : first + _CACHED_ROWS]
+            gram[axis] += some.T @ some
         ridge = gram * (1e-4 + 4 * overlap / rows) + rows * TINY**2
-        solved = np.linalg.solve(gram + ridge * np.eye(gram.shape[1]), weighted @ target[..., None])
+        moments = ((weights * target)[:, None] @ terms).transpose(0, 2, 1)
+        solved = np.linalg.solve(gram + ridge * np.eye(count), moments)
         misses = target - (terms @ solved)[..., 0]
     return solved[..., 0]
-
-
-def responses_to(rule: Rule, moving: Moving) -> Responses:
-    """Split each change of velocity by what explains it."""
-    terms = _terms(moving, rule.edges, rule.spacing)
-
-    def unexplained(weights: np.ndarray) -> np.ndarray:
-        along, across = (terms[..., : weights.shape[1]] @ weights[..., None])[..., 0]
-        return moving.next_change - (along + 1j * across) * moving.heading
-
-    pulls = _pulls(moving, rule.edges, rule.spacing, rule.shared)
-    return Responses(unexplained(rule.alone), unexplained(rule.shared), pulls)
 
 
 @kernel(inline="always", fastmath=True)
@@ -152,20 +157,46 @@ def times(vector: complex, factor: float) -> complex:
 
 
 @kernel(inline="always", fastmath=True)
+def _look_around(
+    moving: Moving, row: int, edges: np.ndarray, around: np.ndarray, rings: np.ndarray
+) -> int:
+    """Fill in each neighbour's bearing, distance and relative velocity in the frame of `row`.
+
+    The arithmetic has a loop of its own, which the compiler can vectorise. Returns the count.
+    """
+    found, here, own = 0, moving.position[row], moving.velocity[row]
+    while found < NEIGHBOURS and moving.neighbours[row, found] >= 0:
+        other = moving.neighbours[row, found]
+        offset, mismatch = moving.position[other] - here, moving.velocity[other] - own
+        around[0, found], around[1, found] = offset.real, offset.imag
+        around[3, found], around[4, found] = mismatch.real, mismatch.imag
+        found += 1
+    cos, sin = moving.heading[row].real, moving.heading[row].imag
+    x, y, distance, u, v = around[0], around[1], around[2], around[3], around[4]
+    for rank in range(found):
+        distance[rank] = math.sqrt(x[rank] * x[rank] + y[rank] * y[rank])
+        scale = 1 / (distance[rank] + TINY)
+        along, across = x[rank] * cos + y[rank] * sin, y[rank] * cos - x[rank] * sin
+        x[rank], y[rank] = along * scale, across * scale
+        u[rank], v[rank] = u[rank] * cos + v[rank] * sin, v[rank] * cos - u[rank] * sin
+        ring = 0
+        for edge in range(_RINGS - 1):
+            ring += distance[rank] > edges[edge]
+        rings[rank] = ring
+    return found
+
+
+@kernel(inline="always", fastmath=True)
 def _seen(
-    moving: Moving, row: int, other: int, edges: np.ndarray, spacing: float
-) -> tuple[int, tuple[complex, complex, complex, complex]]:
-    """A neighbour's ring; its bearing, offset, relative velocity and last change as `row` sees."""
-    frame = moving.heading[row].conjugate()
-    offset = (moving.position[other] - moving.position[row]) * frame
-    distance, ring = length(offset), 0
-    for edge in range(_RINGS - 1):
-        ring += distance > edges[edge]
-    return ring, (
-        times(offset, 1 / (distance + TINY)),
-        times(offset, 1 / (distance + 3 * spacing)),
-        (moving.velocity[other] - moving.velocity[row]) * frame,
-        moving.last_change[other] * frame,
+    moving: Moving, row: int, rank: int, around: np.ndarray, spacing: float
+) -> tuple[complex, complex, complex, complex]:
+    """A close neighbour's bearing, offset, relative velocity and last change, as `row` sees."""
+    bearing, distance = complex(around[0, rank], around[1, rank]), around[2, rank]
+    return (
+        bearing,
+        times(bearing, (distance + TINY) / (distance + 3 * spacing)),
+        complex(around[3, rank], around[4, rank]),
+        moving.last_change[moving.neighbours[row, rank]] * moving.heading[row].conjugate(),
     )
 
 
@@ -179,20 +210,21 @@ def _ranked(rank: int, bearing: complex) -> tuple[float, float, float]:
 def _terms(moving: Moving, edges: np.ndarray, spacing: float) -> np.ndarray:
     terms = np.empty((2, len(moving.who), _TERMS))
     row_terms, counts = np.empty(_TERMS, np.complex128), np.empty(_RINGS)
+    around, rings = np.empty((5, NEIGHBOURS)), np.empty(NEIGHBOURS, np.uint64)
     for row in range(len(moving.who)):
         row_terms[:], counts[:] = 0, 0
-        for rank in range(NEIGHBOURS):
-            if moving.neighbours[row, rank] < 0:
-                break
-            ring, seen = _seen(moving, row, moving.neighbours[row, rank], edges, spacing)
-            row_terms[_BEARINGS + ring] += seen[0]
-            row_terms[_MATCHING + ring] += seen[2]
-            counts[ring] += 1
-            if rank < _CLOSE:
-                weights = _ranked(rank, seen[0])
-                for group in range(3):
-                    for term in range(4):
-                        row_terms[_RANKED + 4 * group + term] += times(seen[term], weights[group])
+        found = _look_around(moving, row, edges, around, rings)
+        bearings, matching = row_terms[_BEARINGS:], row_terms[_MATCHING:]
+        for rank in range(found):
+            bearings[rings[rank]] += complex(around[0, rank], around[1, rank])
+            matching[rings[rank]] += complex(around[3, rank], around[4, rank])
+            counts[rings[rank]] += 1
+        for rank in range(min(found, _CLOSE)):
+            seen = _seen(moving, row, rank, around, spacing)
+            weights = _ranked(rank, seen[0])
+            for group in range(3):
+                for term in range(4):
+                    row_terms[_RANKED + 4 * group + term] += times(seen[term], weights[group])
         total, count = 0j, 0.0
         for ring in range(_RINGS):  # velocities are matched to the mean within each edge
             total, count = total + row_terms[_MATCHING + ring], count + counts[ring]
@@ -214,29 +246,29 @@ def _terms(moving: Moving, edges: np.ndarray, spacing: float) -> np.ndarray:
 @kernel(fastmath=True)
 def _pulls(moving: Moving, edges: np.ndarray, spacing: float, shared: np.ndarray) -> np.ndarray:
     pulls = np.zeros(moving.neighbours.shape, np.complex128)
-    rings, matched = np.empty(NEIGHBOURS, np.int64), np.empty(NEIGHBOURS, np.complex128)
+    around, rings = np.empty((5, NEIGHBOURS)), np.empty(NEIGHBOURS, np.uint64)
     counts, gains = np.empty(_RINGS), np.empty(_RINGS, np.complex128)
     weights = shared[0] + 1j * shared[1]
+    attractions = weights[_BEARINGS:]
     for row in range(len(moving.who)):
-        counts[:], found = 0, 0
-        while found < NEIGHBOURS and moving.neighbours[row, found] >= 0:
-            ring, seen = _seen(moving, row, moving.neighbours[row, found], edges, spacing)
-            pull = _scaled(seen[0], weights[_BEARINGS + ring])
-            if found < _CLOSE:
-                shares = _ranked(found, seen[0])
-                for group in range(3):
-                    for term in range(4):
-                        weight = times(weights[_RANKED + 4 * group + term], shares[group])
-                        pull += _scaled(seen[term], weight)
-            pulls[row, found], rings[found], matched[found] = pull, ring, seen[2]
-            counts[ring] += 1
-            found += 1
+        counts[:] = 0
+        found = _look_around(moving, row, edges, around, rings)
+        for rank in range(found):
+            counts[rings[rank]] += 1
         gain, count = 0j, float(found)
         for ring in range(_RINGS - 1, -1, -1):
             gain += times(weights[_MATCHING + ring], 1 / max(count, 1.0))
             gains[ring], count = gain, count - counts[ring]
         for rank in range(found):
-            pull = pulls[row, rank] + _scaled(matched[rank], gains[rings[rank]])
+            pull = _scaled(complex(around[0, rank], around[1, rank]), attractions[rings[rank]])
+            pull += _scaled(complex(around[3, rank], around[4, rank]), gains[rings[rank]])
+            if rank < _CLOSE:
+                seen = _seen(moving, row, rank, around, spacing)
+                shares = _ranked(rank, seen[0])
+                for group in range(3):
+                    for term in range(4):
+                        weight = times(weights[_RANKED + 4 * group + term], shares[group])
+                        pull += _scaled(seen[term], weight)
             pulls[row, rank] = pull * moving.heading[row]
     return pulls
 

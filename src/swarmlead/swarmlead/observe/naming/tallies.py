@@ -32,7 +32,9 @@ TALLIES = {
     "behind near": "position",
     "anyone ahead": "position",
     "aligned": "position",
+    "leaves group": "position",
     "turns first": "timing",
+    "group turns to it": "timing",
     **{f"group takes {signal}": "timing" for signal in _SIGNALS},
     **{f"takes {signal} from near": "own way" for signal in _SIGNALS},
     **{f"near take {signal}": "timing" for signal in _SIGNALS},
@@ -43,7 +45,7 @@ TALLIES = {
     "pull obeyed": "followed",
     "pull exceeded": "followed",
 }
-_GROUP, _TAKES, _GIVES, _PULL = 20, 24, 28, 44
+_GROUP, _TAKES, _GIVES, _PULL = 22, 26, 30, 46
 VECTORS = len(TALLIES)  # then x and y of the residual, of its part across, and of the heading
 COLUMNS = VECTORS + 7  # the last one counts rows
 
@@ -161,6 +163,8 @@ def _tally(
         frame, speed = heading[row].conjugate(), length(velocity[row])
         own, wanted, missed = surprise[row] * frame, asked[row] * frame, residual[row] * frame
         gap = length(position[moving.neighbours[row, 0]] - position[row])
+        mismatch = _bounded(velocity[row] - moving.others[row, 1], sizes.mismatch)
+        side = _bounded(outward, TINY)
         values = (
             own.real * wanted.real,
             own.imag * wanted.imag,
@@ -181,12 +185,13 @@ def _tally(
             behind,
             ahead,
             aligned,
+            _dot(mismatch, side),
             first,
+            _dot(group_surprise[row], 1j * travel) * _dot(side, 1j * travel),
         )
         for column in range(_GROUP):
             out[column] += values[column]
-        mismatch = _bounded(velocity[row] - moving.others[row, 1], sizes.mismatch)
-        given = _taken(group_surprise[row], travel, _bounded(outward, TINY), mismatch, last[row])
+        given = _taken(group_surprise[row], travel, side, mismatch, last[row])
         for signal in range(4):
             out[_GROUP + signal] += given[signal]
         vectors = residual[row], times(1j * heading[row], missed.imag), stride[row]
