@@ -18,12 +18,12 @@ from stand_in_robot import ABOARD, HEALTHY, JUMP, NAN, SILENT, TRUTH
 from swarmlead_ros import watchdog, wire
 from swarmlead_ros.fleet.graph import RosterOptions, roster_graph
 from swarmlead_ros.fleet.roster import Point, Robot, Roster, Start, save_roster
-from swarmlead_ros.graph import Program
+from swarmlead_ros.graph import NodeSpec, Program
 
 MONTH = 30 * 86_400
 MIXED = Roster(
     (
-        Robot("ada", "burger", Start(-0.6, 0.0, 0.0), "leader"),
+        Robot("ada", "burger", Start(-0.6, 0.0, 0.0), "leader", onboard=True),
         Robot("bo", "waffle", Start(-0.9, 0.9, 0.5), "leader", "mocap", "bo/mocap"),
         Robot("cy", "turtlebot4", Start(-1.2, -0.8, 1.0)),
         Robot("di", "burger", Start(-1.6, 0.1, -0.5), pose="amcl"),
@@ -67,6 +67,9 @@ class Lab:
         aboard = [f"{watchdog.REQUEST}:={ABOARD}{watchdog.REQUEST}"] * (row == 0)
         if robot.watchdog:
             start("watchdog", watchdog.__file__, remap=aboard)
+        if robot.onboard:
+            own = {"robots": [robot.name], "scenario": self.roster.scenario}
+            self.probe.processes.start(NodeSpec("leader_controller", own, name=f"{robot.name}_own"))
         if row == 0:
             start("radio", stand_in_robot.__file__, "radio", "{}")
 
@@ -109,10 +112,10 @@ class Lab:
         self.probe.wait(lambda: not self.truth["carry"].any())
         self.insist(wire.ANCHOR)
 
-    def percent_at_goal(self, margin=0.0):
+    def percent_at_goal(self):
         followers = np.delete(self.truth["pose"], self.roster.leaders, axis=0)[:, :2]
         distances = np.hypot(*(followers - dataclasses.astuple(self.roster.goal)).T)
-        return 100 * np.mean(distances <= self.status["goal_radius"] + margin)
+        return 100 * np.mean(distances <= self.status["goal_radius"])
 
     def wait_until_standing(self, rows, seconds=0.6):
         """Return when the last of these robots came to rest."""
@@ -120,22 +123,34 @@ class Lab:
         self.wait(lambda: (truth["seen_at"] - truth["moved_at"])[rows].min() > seconds, seconds=20)
         return truth["moved_at"][rows].max()
 
-    def seconds_to_stand(self, fault, speed=0.0):
-        """Cause a fault while its robots have a wheel above `speed`; mend it once they stand."""
-        rows, cause, mend = self._faults()[fault]
+    def set_off(self, goal=(3.5, 2.5)):
+        """From the start poses, toward a goal that is far away."""
+        send = self.probe.publisher(wire.GOAL_POSE)
+        self.probe.call(wire.STOP)
+        self.probe.wait(lambda: self.status["goal"] == list(goal), lambda: send(goal))
+        self.wait(lambda: not self.status["armed"])
+        self.carry_back()
+        self.insist(wire.ARM)
+
+    @contextmanager
+    def standing_after(self, fault, speed=0.0):
+        """Cause a fault while its robots drive above `speed`, and yield their seconds to stand."""
+        rows, cause, mend = self.faults()[fault]
         self.wait(lambda: self.status.get("armed") and not self.status["unhealthy"])
         self.wait(lambda: (self.truth["speed"][rows] > speed).sum() >= math.ceil(len(rows) / 2))
         began = time.monotonic()
         cause()
-        stood = self.wait_until_standing(rows)
-        self.troubles = self.status["unhealthy"]
-        mend()
-        return stood - began
+        try:
+            yield self.wait_until_standing(rows) - began
+        finally:
+            mend()
 
-    def _faults(self):
+    def faults(self):
+        """For each, the robots that it affects, its cause and its cure."""
         probe, names, leaders = self.probe, self.roster.names, self.roster.leaders
         everyone = list(range(len(names)))
         followers = [row for row in everyone if row not in leaders]
+        from_here = [row for row in leaders if not self.roster.robots[row].onboard]
 
         def send(part, number):
             return lambda: os.kill(probe.processes.children[part].pid, number)
@@ -150,12 +165,13 @@ class Lab:
             return lambda: self.truth["fault"].__setitem__(row, fault)
 
         return {
-            "leader controller killed": killed("leader_controller", leaders),
+            "leader controller killed": killed("leader_controller", from_here),
             "follower controller killed": killed("follower_controller", followers),
             "bridge killed": killed("fleet_bridge", everyone),
             "bridge ended": killed("fleet_bridge", everyone, signal.SIGINT),
             "link cut": paused(f"{names[0]}_radio", [0]),
             "watchdog killed": killed(f"{names[1]}_watchdog", [1]),
+            "watchdog ended": killed(f"{names[1]}_watchdog", [1], signal.SIGTERM),
             "watchdog hung": paused(f"{names[1]}_watchdog", [1]),
             "fleet/stop": (everyone, lambda: probe.call(wire.STOP), lambda: None),
         } | {

@@ -20,10 +20,12 @@ def lab(tmp_path_factory):
 
 def test_a_real_fleet_starts_stopped_and_the_doctor_does_not_move_it(lab):
     lab.wait(lambda: (lab.truth["commands"] > 0).all())
-    done = run("doctor", lab.path, "--namespace", lab.probe.get_namespace())
+    done = run("doctor", lab.path, "--namespace", lab.probe.get_namespace(), "--seconds", 60)
     assert "ada" in done.stdout
     assert "clock" in done.stdout
     assert "watchdog" not in done.stdout
+    assert "cannot receive" not in done.stdout
+    lab.wait(lambda: "All 4 robots are ready. Call fleet/arm" in lab.probe.logs())
     assert lab.status["armed"] is False
     assert not lab.truth["moved_at"].any()
 
@@ -39,6 +41,7 @@ def test_health_goes_to_diagnostics(lab):
 
     lab.truth["fault"][2] = 1
     lab.wait(lambda: levels().get("cy") == (DiagnosticStatus.ERROR, "pose is stale"))
+    lab.wait(lambda: "cy: pose is stale" in lab.probe.logs())
     answer = lab.probe.call(wire.ARM)
     assert not answer.success
     assert "cy" in answer.message
@@ -51,7 +54,7 @@ def test_two_trials_in_a_row_arrive(lab):
         scores = lab.trial()
         assert (scores["outcome"], scores["percent_reached"]) == ("arrived", 100)
         assert (scores["version"], scores["leaders"]) == (1, ["ada", "bo"])
-        assert lab.percent_at_goal(margin=0.2) == 100
+        assert lab.percent_at_goal() == 100
     assert lab.closest_gap > 0
     lab.wait(lambda: not lab.probe.call(wire.ARM).success)
     lab.wait(lambda: "at the goal already" in lab.probe.call(wire.ARM).message)
@@ -71,20 +74,21 @@ def test_a_goal_outside_the_arena_is_refused(lab):
         ("silenced pose", "cy", "pose is stale"),
         ("NaN pose", "bo", "pose is NaN or not upright"),
         ("link cut", "ada", "pose is stale"),
-        ("leader controller killed", None, None),
         ("watchdog hung", None, None),
+        ("watchdog ended", "bo", "no watchdog is ready"),
         ("watchdog killed", None, None),
         ("fleet/stop", None, None),
+        ("follower controller killed", "di", "no controller answers"),
         ("bridge killed", None, None),
     ],
 )
 def test_robots_stand_after_a_fault(lab, fault, robot, cause):
     """TurtleBot3s keep their last command, so standing at all shows that zeros reached them."""
-    send = lab.probe.publisher(wire.GOAL_POSE)
-    lab.probe.call(wire.STOP)
-    lab.probe.wait(lambda: lab.status["goal"] == [3.5, 2.5], lambda: send((3.5, 2.5)))
-    lab.wait(lambda: not lab.status["armed"])
-    lab.carry_back()
-    lab.insist(wire.ARM)
-    assert lab.seconds_to_stand(fault) > 0
-    assert robot is None or lab.troubles[robot] == cause
+    lab.set_off()
+    with lab.standing_after(fault):
+        if robot:
+            lab.wait(lambda: lab.status["unhealthy"].get(robot) == cause)
+        affected = lab.faults()[fault][0]
+        places = lab.truth["pose"][affected]
+        lab.pause(0.3)
+        assert (lab.truth["pose"][affected] == places).all()

@@ -10,9 +10,11 @@ from stand_in_body import TOP_SPEED, TRACK
 from stand_in_lab import MIXED
 from stand_in_rehearsal import Rehearsal
 from swarmlead.errors import InputError
+from swarmlead.scenario import load_scenario
 from swarmlead_ros.fleet import obedience, stream, tracking
 from swarmlead_ros.fleet.roster import Point, Robot, Roster, Start, load_roster
 from swarmlead_ros.fleet.supervisor import NO_CONTROLLER
+from swarmlead_ros.fleet.trial import Trial
 
 
 def pair(pose="odometry", model="burger", **settings):
@@ -118,6 +120,22 @@ def test_a_robot_with_a_bad_pose_stands_and_is_an_obstacle(pose, fault, cause):
     fleet.faults.clear()
     fleet.run(1.5)
     assert fleet.bodies[1].moving
+
+
+def test_a_turtlebot4_is_held_to_a_speed_from_which_it_stands_in_half_a_second(tmp_path):
+    (tmp_path / "fast.yaml").write_text("arena: [800, 600]\nmotion: {max_speed: 3}")
+    roster = pair(model="turtlebot4", scenario=str(tmp_path / "fast.yaml"))
+    fleet = driving(roster, ((0.3, 0.0), (0.0, 0.0)))
+    assert fleet.bodies[0].wheels == pytest.approx((0.225, 0.225))
+
+
+def test_a_follower_arrives_only_when_its_doubt_is_inside_the_goal_too():
+    trial = Trial(load_scenario("lab", agents=2, leaders=1), [0], (0.0, 0.0), 100)
+    trial.start()
+    for x, armed in ((1.45, True), (1.31, True), (1.29, False)):
+        poses = np.array([[3.0, 2.0, 0.0], [x, 0.0, 0.0]])
+        trial.observe(0, 0.0, poses, np.ones(2, np.bool_), np.array([0.4, 0.2]))
+        assert (trial.armed, trial.scores()["percent_reached"]) == (armed, 100)
 
 
 def test_a_dead_controller_means_zero():
