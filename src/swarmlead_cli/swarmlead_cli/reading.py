@@ -21,6 +21,7 @@ Files = Annotated[
 _OPTIONS: dict[str, tuple[Any, str, str]] = {
     "fps": (float, "RATE", "Frames a second, if the file does not say or is wrong."),
     "bodypart": (str, "NAME", "The body part to follow.  [default: the mean of all]"),
+    "min_confidence": (float, "P", "Set aside body parts with a lower likelihood or score."),
     "topic": (str, "PATTERN", "The topics of a bag to read, such as '/*/odom'."),
     "time_column": (str, "NAME", "A table's column of times."),
     "id_column": (str, "NAME", "A table's column of individuals."),
@@ -28,6 +29,7 @@ _OPTIONS: dict[str, tuple[Any, str, str]] = {
     "y_column": (str, "NAME", "A table's column of y or latitude."),
     "date_order": (str, "dmy|mdy|ymd", "How to read a date such as 01/02/2024."),
     "decimal": (str, "point|comma", "How to read a number such as 1,234."),
+    "resample": (float, "RATE", "A common clock's rate; 0 for none.  [default: if clocks differ]"),
     "max_gap": (float, "TIME", "The longest gap to bridge when clocks are resampled."),
 }
 

@@ -10,6 +10,7 @@ from swarmlead.errors import InputError
 class ReadOptions:
     fps: float | None = None
     bodypart: str | None = None
+    min_confidence: float | None = None
     topic: str | None = None
     time_column: str | None = None
     id_column: str | None = None
@@ -17,6 +18,7 @@ class ReadOptions:
     y_column: str | None = None
     date_order: str | None = None
     decimal: str | None = None
+    resample: float | None = None  # 0 keeps every clock as it is
     max_gap: float | None = None
 
     def __post_init__(self) -> None:
@@ -24,6 +26,10 @@ class ReadOptions:
             value = getattr(self, name)
             if value is not None and not 0 < value < math.inf:
                 raise InputError(f"{name} is {value}, but must be a positive number")
+        for name in ("min_confidence", "resample"):
+            value = getattr(self, name)
+            if value is not None and not 0 <= value < math.inf:
+                raise InputError(f"{name} is {value}, but must be 0 or more")
         if self.date_order not in (None, "dmy", "mdy", "ymd"):
             raise InputError(f"date order is '{self.date_order}', but must be dmy, mdy or ymd")
         if self.decimal not in (None, "point", "comma"):

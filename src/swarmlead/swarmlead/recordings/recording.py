@@ -123,6 +123,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def listed(names: Iterable[object], most: int = 12) -> str:
+    """'a, b, c and 7 more', short enough for a message."""
+    words = [str(name)[:60] for name in names]
+    return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if words[most:] else "")
+
+
 def float_array(values: ArrayLike, what: str) -> np.ndarray:
     """The values as float64, with NaN where a masked array hides one."""
     try:

@@ -1,0 +1,1 @@
+"""Tables of any layout, from text, Parquet or a data frame."""
