@@ -28,7 +28,7 @@ def to_numpy(array: pa.Array, dtype: type = np.float64, null: float = np.nan) ->
         return np.empty(0, dtype)
     valid, data = array.buffers()
     rows = slice(array.offset, array.offset + len(array))
-    values = np.frombuffer(data, dtype, rows.stop)[rows]
+    values: np.ndarray = np.frombuffer(data, dtype, rows.stop)[rows]
     if not array.null_count:
         return values
     filled = np.unpackbits(np.frombuffer(valid, np.uint8), bitorder="little")[rows]

@@ -111,9 +111,8 @@ def _read_hdf5(path: Path, options: ReadOptions) -> Samples:
         for name in sorted(file, key=lambda name: name not in ("df_with_missing", "tracks")):
             if "pandas_type" in file[name].attrs:
                 return deeplabcut.read_hdf5(file[name], options)
-        raise InputError(
-            f"it is HDF5, but not idtracker.ai's, SLEAP's or DeepLabCut's: it holds {listed(file) or 'nothing'}"
-        )
+        held = listed(file) or "nothing"
+        raise InputError(f"it is HDF5, but of no tracker that swarmlead knows: it holds {held}")
 
 
 def _read_npy(path: Path, options: ReadOptions) -> Samples:

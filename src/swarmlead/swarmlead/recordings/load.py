@@ -33,7 +33,7 @@ def load_recording(source: Any, **options: Any) -> Recording:
     given = _paths(source)
     if given is None:
         return assemble([read_object(source, chosen)], chosen)
-    paths = _distinct([file for path in given for file in _files_at(path)])
+    paths = files_of(given)
     parts = []
     for path, name in zip(paths, _names(paths), strict=True):
         with _blaming(path):
@@ -99,9 +99,9 @@ def _files_at(path: Path) -> list[Path]:
     return bags
 
 
-def _distinct(paths: Sequence[Path]) -> list[Path]:
-    """Each file once, and the parts of a split ROS 2 bag as their folder."""
-    found = {path.resolve(): path for path in paths}
+def files_of(paths: Sequence[Path]) -> list[Path]:
+    """What is read for these paths: each file once, and a split ROS 2 bag as its folder."""
+    found = {file.resolve(): file for path in paths for file in _files_at(path)}
     for folder in {path.parent for path in found if path.suffix in _BAG_FILES}:
         parts = {file for file in folder.iterdir() if file.suffix in _BAG_FILES}
         if (folder / "metadata.yaml").exists() and len(parts) > 1 and parts <= found.keys():

@@ -118,7 +118,7 @@ class Recording:
         return f"<Recording of {self.summary()}>"
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: int | np.integer, noun: str) -> str:
     """'1 row', '2,000 rows'."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -133,7 +133,7 @@ def float_array(values: ArrayLike, what: str) -> np.ndarray:
     """The values as float64, with NaN where a masked array hides one."""
     try:
         if hasattr(values, "filled"):
-            return np.ma.asarray(values).astype(float).filled(np.nan)
+            return np.ma.filled(np.ma.asarray(values).astype(float), np.nan)
         return np.asarray(values, dtype=float)
     except (TypeError, ValueError) as error:
         raise InputError(f"{what} must be an array of numbers: {error}") from None

@@ -14,7 +14,8 @@ class _Type:
     """Stands in for `numpy.dtype`, whose own state can describe raw pointers."""
 
     def __init__(self, code: str, *_: object) -> None:
-        self.code, self.order = code, "="
+        self.code = code
+        self.order: Any = "="
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self.order = state[1]

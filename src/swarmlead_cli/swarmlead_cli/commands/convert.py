@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Option
 
-from swarmlead.errors import InputError
 from swarmlead_cli.options import Json
 from swarmlead_cli.output import report
 from swarmlead_cli.reading import Files, Reading, with_reading_options
+from swarmlead_cli.writing import check_outputs
 
 
 @with_reading_options
@@ -19,12 +19,10 @@ def convert(
     as_json: Json = False,
 ) -> None:
     """Write any recording as a tidy CSV with the columns t,id,x,y."""
-    from swarmlead.files import check_writable
+    from swarmlead.recordings.load import files_of
     from swarmlead.recordings.tidy import write_tidy
 
-    if out.exists() and any(file.exists() and out.samefile(file) for file in files):
-        raise InputError(f"--out {out} would overwrite the recording itself")
-    check_writable(out)
+    check_outputs(files_of(files), out, ())
     recording = reading.load(files)
     write_tidy(out, recording)
     result = {

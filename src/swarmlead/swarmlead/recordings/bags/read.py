@@ -109,6 +109,6 @@ def _clocks_are_apart(tracks: list[Track]) -> bool:
 
 
 def _last_of_each_stamp(track: Track) -> np.ndarray:
-    """A simulated clock may tick more slowly than a robot reports. More than a little is a fault."""
+    """A simulated clock may tick more slowly than a robot reports. Much of that is a fault."""
     kept = np.append(track.times[1:] != track.times[:-1], True)
     return kept if (~kept).mean() <= _MOST_RESTAMPED else np.ones_like(kept)

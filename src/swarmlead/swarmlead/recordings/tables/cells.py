@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from swarmlead.errors import InputError
-from swarmlead.recordings.arrow import to_numpy
+from swarmlead.recordings.arrow import to_arrow, to_numpy
 from swarmlead.recordings.spreadsheet import original_text
 from swarmlead.recordings.tables import numbers
 from swarmlead.recordings.tables.numbers import BadCell
@@ -53,7 +53,7 @@ class Cells:
         text = self.text(column)
         rows = np.arange(len(text)) if wanted is None else np.flatnonzero(wanted)
         values = np.full(len(text), np.nan)
-        text = text if len(rows) == len(text) else text.take(rows)
+        text = text if len(rows) == len(text) else text.take(to_arrow(rows))
         try:
             values[rows] = numbers.parse(text, self._mark(column), degrees)
         except BadCell as bad:
@@ -95,6 +95,9 @@ class Cells:
         import pyarrow.compute as pc
 
         return pc.utf8_trim_whitespace(self.columns[column].cast("large_string")).combine_chunks()
+
+    def cell(self, column: int, row: int) -> str:
+        return (self.columns[column].slice(row, 1).cast("string")[0].as_py() or "").strip()
 
     def fault(self, column: int, text: str, problem: str) -> InputError:
         """An error that says where this text first stands."""

@@ -154,7 +154,7 @@ def find_pairs(header: Sequence[str]) -> tuple[list[Pair], list[int]]:
                     fold(after),
                 )
                 halves.setdefault(key, {}).setdefault(axis[1], (place, label))
-    pairs, used, lone = [], set(), set()
+    pairs, used, lone = [], set[int](), set[int]()
     for (_, kind, *_), half in sorted(halves.items(), key=lambda item: item[0][0]):
         places, label = [place for place, _ in half.values()], next(iter(half.values()))[1]
         if used.intersection(places) or _NO_POSITION.intersection(words_of(label)):

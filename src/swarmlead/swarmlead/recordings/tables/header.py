@@ -67,7 +67,7 @@ def _full_header(rows: Rows, line: int) -> tuple[list[str], int]:
     repeated = [place for place, name in enumerate(header) if name and counts[name] > 1]
     below = padded(first)
     for groups in (padded(line - 1), *([] if is_number(below[0]) else [below])) if repeated else ():
-        filled = list(itertools.accumulate(groups, lambda last, cell: cell or last))
+        filled: list[str] = list(itertools.accumulate(groups, lambda last, cell: cell or last))
         names = [f"{filled[place]}_{header[place]}" for place in repeated]
         if len(set(names)) == len(names) and all(filled[place] for place in repeated):
             for place, name in zip(repeated, names, strict=True):

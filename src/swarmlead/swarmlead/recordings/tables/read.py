@@ -1,10 +1,12 @@
 """Read a long or a wide table, GPS logs and Movebank's among them."""
 
 import re
+from typing import Any
 
 import numpy as np
 
 from swarmlead.errors import InputError
+from swarmlead.recordings.arrow import to_arrow
 from swarmlead.recordings.assemble import sort_names
 from swarmlead.recordings.options import ReadOptions
 from swarmlead.recordings.recording import counted
@@ -35,14 +37,19 @@ def read_table(table: Table, options: ReadOptions) -> Samples:
     timed = np.isfinite(times.values)
     notes = times.notes + ([] if timed.all() else _untimed_rows(cells, layout, timed))
     x, y = ([_coordinate(cells, p, axis, timed, unit) for p in layout.pairs] for axis in (0, 1))
-    facts = {"unit": unit, "time_unit": times.unit, "clock": times.clock, "notes": notes}
+    facts: dict[str, Any] = {
+        "unit": unit,
+        "time_unit": times.unit,
+        "clock": times.clock,
+        "notes": notes,
+    }
     facts |= {"doubtful_date": times.doubtful_date, "y_down": unit == "px"}
     if layout.wide:
         rows = slice(None) if timed.all() else timed
-        grids = (np.array(values).T[rows] for values in (x, y))
+        across, along = (np.array(values).T[rows] for values in (x, y))
         names = [pair.label for pair in layout.pairs]
         samples = from_grid(
-            *grids, times.values[rows], names, source=f"wide {table.source}", **facts
+            across, along, times.values[rows], names, source=f"wide {table.source}", **facts
         )
     else:
         who = np.zeros(len(cells), np.int32)
@@ -79,12 +86,12 @@ def _untimed_rows(cells: Cells, layout: Layout, timed: np.ndarray) -> list[str]:
     rows, place = np.flatnonzero(~timed), layout.times[0]
     filled = np.zeros(len(rows), bool)
     for column in {place, layout.pairs[0].x, layout.pairs[-1].y}:
-        texts = cells.columns[column].take(rows).cast("string").to_pylist()
+        texts = cells.columns[column].take(to_arrow(rows)).cast("string").to_pylist()
         filled |= [bool(text and text.strip()) for text in texts]
     rows = rows[filled]
     if not len(rows):
         return []
-    text = " ".join(str(cells.columns[p][int(rows[0])].as_py() or "") for p in layout.times).strip()
+    text = " ".join(cells.cell(column, int(rows[0])) for column in sorted(layout.times)).strip()
     where = cells.place(int(rows[0]))
     if len(rows) > max(3, _MOST_UNREADABLE * len(timed)) or not timed.any():
         raise InputError(

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from swarmlead.errors import InputError
+from swarmlead.recordings.arrow import text_to_arrow
 from swarmlead.recordings.limits import MOST_SAMPLES, check_size
 from swarmlead.recordings.tables import numbers
 from swarmlead.recordings.tables.cells import NOT_UTF8, Cells
@@ -166,7 +167,7 @@ class TextTable:
         while batch := list(itertools.islice(rows, _ROWS_AT_ONCE)):
             check_size(count := count + len(batch), "rows")
             for place in places:
-                chunks[place].append(pa.array([row[place] for row in batch], pa.string()))
+                chunks[place].append(text_to_arrow([row[place] for row in batch]))
         return {place: pa.chunked_array(parts, pa.string()) for place, parts in chunks.items()}
 
     def _checked_rows(self, needed: int) -> Iterator[list[str]]:

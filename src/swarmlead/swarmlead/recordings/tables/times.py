@@ -51,7 +51,7 @@ def read_times(cells: Cells, places: Sequence[int], options: ReadOptions, gps: b
         if times.clock == "day":
             dates = _column(cells, rest[0], options, False)
             if dates.clock != "date":
-                raise cells.fault(rest[0], cells.text(rest[0])[0].as_py() or "", "is not a date")
+                raise cells.fault(rest[0], cells.cell(rest[0], 0), "is not a date")
             dates.values += times.values
             return dates
     return times

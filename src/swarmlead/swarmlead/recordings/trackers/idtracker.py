@@ -34,7 +34,7 @@ def file_in_session(folder: Path) -> Path | None:
 
 
 def read_arrays(trajectories: Any, about: Mapping[str, Any]) -> Samples:
-    shape = getattr(trajectories, "shape", ())
+    shape: tuple[int, ...] = getattr(trajectories, "shape", ())
     if len(shape) != 3 or shape[2] != 2:
         raise InputError("its trajectories are not an array of (frames, individuals, 2)")
     check_size(trajectories.size, "numbers", MOST_CELLS)
@@ -56,9 +56,9 @@ def mark_table(samples: Samples, header: list[str], path: Path, about: bytes | N
     numbers = [str(place + 1) for place in range(count)]
     wide = [axis + number for number in numbers for axis in "xy"]
     beside = path.with_name("attributes_tidy.json" if header == _TIDY_HEADER else "attributes.json")
-    if header != _TIDY_HEADER and header != ["seconds", *wide]:
-        if header not in (wide, ["time", *wide]) or path.stem not in _STEMS:
-            return
+    by_name = path.stem in _STEMS and header in (wide, ["time", *wide])
+    if not by_name and header not in (_TIDY_HEADER, ["seconds", *wide]):
+        return
     samples.source, samples.unit, samples.y_down = SOURCE, "px", True
     samples.time_unit = samples.time_unit or "s"
     if about or beside.is_file():
