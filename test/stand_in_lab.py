@@ -8,6 +8,7 @@ import os
 import signal
 import sys
 import time
+from collections import deque
 from contextlib import contextmanager
 
 import numpy as np
@@ -41,6 +42,8 @@ class Lab:
         self.scores, self.closest_gap = folder / "scores", math.inf
         self.truth = np.memmap(folder / "truth", TRUTH, "w+", shape=len(roster.robots))
         self._statuses = probe.collect(wire.STATUS)
+        self._states = deque(maxlen=1)
+        probe.subscribe(wire.STATE, self._states.append, wire.NEWEST)
         save_roster(roster, self.path)
         for row, robot in enumerate(roster.robots):
             self._switch_on(row, robot, 1000 * seed + row)
@@ -111,6 +114,9 @@ class Lab:
         self.truth["carry_to"], self.truth["carry"] = self.roster.start_poses, 1
         self.probe.wait(lambda: not self.truth["carry"].any())
         self.insist(wire.ANCHOR)
+        self._states.clear()  # arming before the bridge has seen the move would make it a jump
+        starts = self.roster.start_poses[:, :2]
+        self.wait(lambda: self._states and abs(self._states[0].poses[:, :2] - starts).max() < 0.1)
 
     def percent_at_goal(self):
         followers = np.delete(self.truth["pose"], self.roster.leaders, axis=0)[:, :2]

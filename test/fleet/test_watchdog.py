@@ -49,6 +49,17 @@ def test_it_relays_until_requests_cease_and_never_passes_nan(tmp_path):
         until(0.0)
 
 
+def test_killed_as_soon_as_it_relays_it_still_stops_the_robot():
+    with running([NodeSpec("watchdog")]) as probe:
+        speeds, requests = [], probe.create_publisher(Twist, watchdog.REQUEST, 1)
+        probe.create_subscription(Twist, "cmd_vel", lambda twist: speeds.append(twist.linear.x), 99)
+        probe.wait(lambda: 0.2 in speeds, lambda: requests.publish(Twist(linear=Vector3(x=0.2))))
+        assert probe.count_publishers("cmd_vel") == 2  # the guard is known before anything moves
+        probe.end("watchdog", signal.SIGKILL)
+        speeds.clear()
+        probe.wait(lambda: speeds[-3:] == [0.0] * 3, seconds=60)
+
+
 def test_a_timeout_that_would_break_the_promise_is_refused():
     with (
         running([NodeSpec("watchdog", {"timeout": 5.0})]) as probe,

@@ -4,7 +4,8 @@
     python3 watchdog.py --ros-args -r __ns:=/tb1
 
 It relays `cmd_vel_request` to `cmd_vel`, and sends zeros whenever requests cease. A second
-process, its guard, sends zeros if the relay itself is killed or hangs.
+process, its guard, sends zeros if the relay itself is killed or hangs. No request is relayed until
+the robot has heard the guard.
 """
 
 import math
@@ -14,6 +15,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -22,6 +24,7 @@ from geometry_msgs.msg import Twist, TwistStamped
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.callback_groups import CallbackGroup
 from rclpy.clock import Clock, ClockType
+from rclpy.duration import Duration
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -36,6 +39,7 @@ OUTPUT_QOS = QoSProfile(depth=1)  # reliable, which matches a subscriber of eith
 _TICK_SECONDS = 0.05
 _ADAPT_SECONDS = 0.5
 _HANG_SECONDS = 0.2
+_ACK_PATIENCE = Duration(seconds=0.001)
 _FAREWELL_TICKS = 10
 _TIMEOUTS = (0.15, 0.4)
 
@@ -80,8 +84,19 @@ class VelocityWriter:
             self._open(kinds[0])
         return self._publisher.get_subscription_count() > 0
 
+    def is_heard(self) -> bool:
+        """Whether a robot has acknowledged this writer. Until one has, each call sends a zero."""
+        if not self.adapt():
+            self._greeted = self._heard = False
+        elif not self._heard:
+            self._heard = self._greeted and self._publisher.wait_for_all_acked(_ACK_PATIENCE)
+            if not self._heard:
+                self.send(0.0, 0.0)
+                self._greeted = True
+        return self._heard
+
     def _open(self, kind: Any) -> None:
-        self._message = kind()
+        self._message, self._greeted, self._heard = kind(), False, False
         self._publisher = self._node.create_publisher(
             kind, self.topic, OUTPUT_QOS, callback_group=self._group
         )
@@ -105,13 +120,13 @@ class Relay:
         self._heard_at = self._adapted_at = -math.inf
         self._requests: Any = None
 
-    def tick(self) -> None:
+    def tick(self, guarded: bool) -> None:
         silence = self._clock.now().nanoseconds / 1e9 - self._heard_at
         if not 0 <= silence < self._timeout - _TICK_SECONDS:  # the next tick would be late
             self.writer.send(0.0, 0.0)
         if time.monotonic() - self._adapted_at >= _ADAPT_SECONDS:
             self._adapted_at = time.monotonic()
-            self._listen(self.writer.adapt())
+            self._listen(self.writer.adapt() and guarded)
 
     def _listen(self, wanted: bool) -> None:
         node = self._node
@@ -152,20 +167,26 @@ def _relay() -> None:
     prefixes = [f"{name}/" for name in settings.robots] or [""]
     relays = [Relay(node, prefix, clock, settings.timeout) for prefix in prefixes]
     topics = [relay.writer.topic for relay in relays]
-    command = [sys.executable, __file__, "--guard", node.get_name(), node.get_namespace(), *topics]
-    pipe = subprocess.PIPE
-    # In a session of its own, the guard outlives a signal to the relay's process group.
-    with subprocess.Popen(command, 0, stdin=pipe, stdout=pipe, start_new_session=True) as guard:
-        assert guard.stdin and guard.stdout
-        heartbeat = guard.stdin.fileno()
+    reports, theirs = os.pipe()
+    command = [sys.executable, __file__, "--guard", str(theirs), node.get_name()]
+    with subprocess.Popen(
+        [*command, node.get_namespace(), *topics],
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        pass_fds=[theirs],
+        preexec_fn=os.setpgrp,  # so that it outlives a signal to the relay's process group
+    ) as guard:
+        assert guard.stdin
+        heartbeat, guarded = guard.stdin.fileno(), bytearray(len(relays))
         os.set_blocking(heartbeat, False)
 
         def tick() -> None:
-            for relay in relays:
-                relay.tick()
+            if select.select([reports], [], [], 0)[0]:
+                guarded[:] = os.read(reports, len(relays))
+            for relay, flag in zip(relays, guarded, strict=True):
+                relay.tick(bool(flag))
             os.write(heartbeat, b".")  # raises if the guard has gone
 
-        guard.stdout.readline()
         node.create_timer(_TICK_SECONDS, tick, clock=steady)
         node.get_logger().info(f"Guarding {', '.join(topics)}.")
         executor = SingleThreadedExecutor()
@@ -180,24 +201,28 @@ def _relay() -> None:
     rclpy.shutdown()
 
 
-def _guard(name: str, namespace: str, *topics: str) -> None:
-    """Send zeros while the heartbeat on standard input is missing, and a last few when it ends."""
-    for number in (signal.SIGINT, signal.SIGTERM):
+def _guard(reports: str, name: str, namespace: str, *topics: str) -> None:
+    """Send zeros while the heartbeat on standard input is missing, and a last few when it ends.
+
+    Which robots hear it goes to the file descriptor `reports`, a byte for each.
+    """
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGTTOU):
         signal.signal(number, signal.SIG_IGN)
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     node = Node(name + GUARD_SUFFIX, namespace=namespace, start_parameter_services=False)
     writers = [VelocityWriter(node, topic) for topic in topics]
-    print(flush=True)
-    farewells, adapted_at = 0, -math.inf
+    farewells, adapted_at, reported = 0, -math.inf, b""
     while farewells < _FAREWELL_TICKS:
         hung = not select.select([0], [], [], _HANG_SECONDS)[0]
         ended = not (hung or os.read(0, 4096))
-        if ended or time.monotonic() - adapted_at >= _ADAPT_SECONDS:
-            adapted_at = time.monotonic()
-            for writer in writers:
-                writer.adapt()
         for writer in writers if hung or ended else ():
             writer.send(0.0, 0.0)
+        if time.monotonic() - adapted_at >= _ADAPT_SECONDS:
+            adapted_at = time.monotonic()
+            if (report := bytes(writer.is_heard() for writer in writers)) != reported:
+                reported = report
+                with suppress(BrokenPipeError):
+                    os.write(int(reports), report)
         if ended:
             farewells += 1
             time.sleep(_TICK_SECONDS)
