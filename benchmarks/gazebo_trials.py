@@ -67,7 +67,8 @@ class Judge(SwarmNode[NoParameters]):
 def trial(options: GazeboOptions) -> tuple[Any, ...]:
     """One row of `HEADER`. A gap is between bodies, so contact is a gap of zero."""
     before = _children_cpu()
-    with Processes(gazebo_graph(options), private_namespace("trial")) as processes:
+    graph = [part for part in gazebo_graph(options) if part.name != "observer"]
+    with Processes(graph, private_namespace("trial")) as processes:
         started, judge = time.monotonic(), Judge(options, processes)
         spin(judge)
         judge.destroy_node()
@@ -105,11 +106,11 @@ def trials(seeds: range, **settings: Any) -> Iterator[tuple[Any, ...]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-seed", type=int, default=100)
+    parser.add_argument("--first-seed", type=int, default=200)
     parser.add_argument("--trials", type=int, default=10)
     parser.add_argument("--scenario", default="lab")
     parser.add_argument("--pose", choices=("odometry", "mocap"), default="odometry")
-    parser.add_argument("--speed", type=float, default=1.0)
+    parser.add_argument("--speed", type=float, default=2.0)
     settings = vars(parser.parse_args())
     first = settings.pop("first_seed")
     seeds = range(first, first + settings.pop("trials"))

@@ -132,9 +132,9 @@ def test_a_turtlebot4_is_held_to_a_speed_from_which_it_stands_in_half_a_second(t
 def test_a_follower_arrives_only_when_its_doubt_is_inside_the_goal_too():
     trial = Trial(load_scenario("lab", agents=2, leaders=1), [0], (0.0, 0.0), 100)
     trial.start()
-    for x, armed in ((1.45, True), (1.31, True), (1.29, False)):
+    for x, armed in ((1.45, True), (1.41, True), (1.39, False)):
         poses = np.array([[3.0, 2.0, 0.0], [x, 0.0, 0.0]])
-        trial.observe(0, 0.0, poses, np.ones(2, np.bool_), np.array([0.4, 0.2]))
+        trial.observe(0, 0.0, poses, np.ones(2, np.bool_), np.array([0.4, 0.1]))
         assert (trial.armed, trial.scores()["percent_reached"]) == (armed, 100)
 
 

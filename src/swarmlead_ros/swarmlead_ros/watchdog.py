@@ -231,6 +231,8 @@ def _guard(reports: str, name: str, namespace: str, *topics: str) -> None:
 
 
 def main() -> None:
+    # Fast DDS's shared memory can be left locked by a killed process, or be wiped at log-out.
+    os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
     try:
         if sys.argv[1:2] == ["--guard"]:
             _guard(*sys.argv[2:])

@@ -104,7 +104,7 @@ class Roster(Settings):
     arena: Arena | None = None  # this and the next two default to the scenario's
     goal_radius: float | None = bounded(None, 0.05, _FAR)
     time_limit: float | None = bounded(None, 1, 86_400)
-    drift: float = bounded(0.02, 0, 0.5)  # the odometry error allowed for, per metre driven
+    drift: float = bounded(0.015, 0, 0.5)  # the odometry error allowed for, per metre driven
     centre: Start = _ORIGIN  # of the room, as motion capture and AMCL see it
 
     def __post_init__(self) -> None:

@@ -100,7 +100,7 @@ class Trial:
         return self._arrival_percent is not None and percent >= self._arrival_percent - 1e-9
 
     def _is_sure(self, poses: Array, doubts: Array) -> bool:
-        doubts = np.minimum(doubts, self._radius / 3)  # or a small goal would have no room left
+        doubts = np.minimum(doubts, self._radius / 10)  # or the swarm would no longer fit
         inside = np.linalg.norm(poses[:, :2] - self.goal, axis=1) + doubts <= self._radius
         return self._is_enough(100 * np.delete(inside, self.leaders).mean())
 
