@@ -20,6 +20,7 @@ from swarmlead_ros.parameters import parameter
 
 _FLUSH_SECONDS = 0.1
 _SAVE_SECONDS = 5.0
+_QUIET_SECONDS, _DRAIN_SECONDS = 0.3, 2.0
 # No commands: a bag that is played on a lab's network must not drive its robots.
 _REPORTS: tuple[wire.Topic[Any], ...] = (
     wire.NAMES,
@@ -78,7 +79,15 @@ class Recorder(SwarmNode[Parameters]):
         self.every(_SAVE_SECONDS, lambda: self._bag.save())
 
     def close(self) -> None:
-        self._bag.close()
+        """Take in the messages that are still queued, or the end of a run would be lost."""
+        self._heard_at = began = time.monotonic()
+        try:
+            while self.finished and self.executor:
+                self.executor.spin_once(timeout_sec=_QUIET_SECONDS)
+                if time.monotonic() > min(self._heard_at + _QUIET_SECONDS, began + _DRAIN_SECONDS):
+                    break
+        finally:
+            self._bag.close()
 
     def _open(self, folder: Path) -> None:
         self._bag = BagWriter(folder, [_channel(topic) for topic in (wire.STATE, *_REPORTS)])
@@ -88,15 +97,15 @@ class Recorder(SwarmNode[Parameters]):
     def _on_report(self, topic: str, data: bytes) -> None:
         if self._stamp is not None and self._reports.get(topic) != data:
             self._bag.add(topic, self._stamp, data)
-        self._reports[topic] = data
+        self._reports[topic], self._heard_at = data, time.monotonic()
 
     def _on_state(self, state: wire.State) -> None:
+        self._heard_at = time.monotonic()
         if self._stamp is not None and state.stamp < self._stamp:
             if self._stamp - state.stamp < wire.SECOND and state.stamp:
                 return  # a late frame
             self._bag.close()
-            folder = self._folder.resolve()
-            self._open(_unused(folder))
+            self._open(_unused(self._folder.resolve()))
             self.warn(f"Time went back, so the recording goes on in {self._bag.folder}")
         stamp = max(state.stamp, 0)
         if self._stamp is None:

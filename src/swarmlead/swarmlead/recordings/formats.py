@@ -33,6 +33,8 @@ def read_file(path: Path, options: ReadOptions) -> Samples:
     except Exception as error:  # each library has its own ways to fail on a damaged file
         cause = " ".join(f"{type(error).__name__}: {error}".split())
         raise InputError(f"it is damaged or cut off ({cause[:200]})") from error
+    finally:
+        pa.default_memory_pool().release_unused()
 
 
 def _read(path: Path, options: ReadOptions) -> Samples:

@@ -13,7 +13,7 @@ def project(samples: Samples) -> None:
 
     lon, lat = samples.x, samples.y
     unfixed = (lon == 0) & (lat == 0)  # what a receiver writes before its first fix
-    fixed = np.isfinite(lon) & np.isfinite(lat) & ~unfixed
+    fixed = samples.present & ~unfixed
     for row in np.flatnonzero(fixed & ((abs(lon) > 360) | (abs(lat) > 90)))[:1]:
         raise InputError(
             f"longitude {lon[row]:.10g}, latitude {lat[row]:.10g} is no place in decimal degrees"

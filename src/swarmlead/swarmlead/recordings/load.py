@@ -39,7 +39,7 @@ def load_recording(source: Any, **options: Any) -> Recording:
         with _blaming(path):
             parts.append(read_file(path, chosen))
         parts[-1].names = parts[-1].names or [name]
-    with _blaming(listed(given, 3)):
+    with _blaming(f"{given[0]} with {listed(given[1:], 2)}" if given[1:] else given[0]):
         return assemble(parts, chosen)
 
 

@@ -125,7 +125,7 @@ def counted(count: int | np.integer, noun: str) -> str:
 
 def listed(names: Iterable[object], most: int = 12) -> str:
     """'a, b, c and 7 more', short enough for a message."""
-    words = [str(name)[:60] for name in names]
+    words = [str(name)[:100] for name in names]
     return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if words[most:] else "")
 
 

@@ -1,121 +1,135 @@
 """Put individuals whose clocks differ on one clock."""
 
+import itertools
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from swarmlead.errors import InputError
 from swarmlead.recordings.limits import check_size
-from swarmlead.recordings.recording import Recording, counted
+from swarmlead.recordings.ordering import by_track
+from swarmlead.recordings.recording import counted
+from swarmlead.recordings.samples import Samples
 
 GAP_IN_STEPS = 2.5  # bridges one lost sample, but not two
 _FEWEST_STEPS = 4  # from which an individual's own rate is known
 _ON_TICK = 1e-3  # of a step
+_EXCERPT = 200_000  # samples, by which the clocks of a long recording are judged
+_BLOCK = 1 << 16  # samples that are resampled at once, which stay in the cache
 
 
-class _Tracks(NamedTuple):
-    """The samples by individual, then time. `linked[i]`: sample i + 1 is of the same one."""
-
-    rows: np.ndarray
-    who: np.ndarray
-    frame: np.ndarray
-    linked: np.ndarray
-
-
-def _tracks(recording: Recording) -> _Tracks:
-    key = recording.who.astype(np.int64) << 32
-    key += np.arange(len(key))
-    key.sort()
-    rows, who = (key & 0xFFFFFFFF).astype(np.int32), (key >> 32).astype(np.int32)
-    return _Tracks(rows, who, recording.frame_of_samples()[rows], who[1:] == who[:-1])
-
-
-def clocks_differ(recording: Recording) -> bool:
+def clocks_differ(samples: Samples) -> bool:
     """Whether individuals were sampled at other times, which is not the same as having gaps."""
-    if recording.time_unit == "frames" or len(recording.ids) < 2 or not recording.missing:
+    if samples.time_unit == "frames" or len(samples.names or ()) < 2:
         return False
-    frame, who, count = recording.frame_of_samples(), recording.who, len(recording.ids)
-    first, last = np.zeros(count, np.int32), np.full(count, -1, np.int32)
-    first[who[::-1]], last[who] = frame[::-1], frame
-    spans, seen = last - first + 1, np.bincount(who, minlength=count)
-    if (seen >= 0.95 * spans).all():
-        return False
-    shown = np.diff(recording.starts) > 0
-    times, rank = recording.times[shown], np.cumsum(shown, dtype=np.int32) - 1
-    _, who, frame, linked = _tracks(recording)
-    frame = rank[frame]
-    steps = np.diff(times[frame])[linked]
-    closer_than_any_track = (np.diff(times) < 0.6 * np.quantile(steps, 0.05)).mean() > 0.02
-    alive = (rank[last] - rank[first] + 1)[seen > 0].sum()
+    part = _excerpt(samples)
+    by_track(part)
+    who, (times, frame) = part.who, np.unique(part.times, return_inverse=True)
+    linked = who[1:] == who[:-1]
     strides, owner = np.diff(frame)[linked], who[1:][linked]
-    interleaved = len(who) < min(1.2 * len(times), 0.55 * alive) and (strides > 1).mean() > 0.3
-    in_step = np.bincount(owner[strides == 1], minlength=count)
-    as_before = (strides[1:] == strides[:-1]) & (owner[1:] == owner[:-1])
-    steady = np.bincount(owner[1:][as_before], minlength=count)
-    one_is_slower = ((seen > 10) & (in_step == 0) & (steady > 0.7 * seen)).any()
+    if not (strides > 1).any():
+        return False
+    shortest = np.quantile(np.diff(part.times)[linked], 0.05)
+    close = np.diff(times) < 0.6 * shortest
+    close[frame[:-1][linked][strides == 1]] = False  # someone's own step, on an uneven clock
+    closer_than_any_track = close.mean() > 0.08
+    seldom_together = len(who) < min(1.2 * len(times), 0.55 * strides.sum())
+    interleaved = seldom_together and len(strides) > 20 and (strides > 1).mean() > 0.3
+    steps, in_step = np.bincount(owner), np.bincount(owner, strides == 1)
+    steady = np.bincount(owner, np.append(False, strides[1:] == strides[:-1]))
+    one_is_slower = ((steps >= 10) & (in_step == 0) & (steady > 0.7 * steps)).any()
     return bool(closer_than_any_track or interleaved or one_is_slower)
 
 
-def resample(recording: Recording, rate: float | None, max_gap: float | None) -> Recording:
+def _excerpt(samples: Samples) -> Samples:
+    """Four stretches of time, long enough to show some samples of each who is in them."""
+    share = _EXCERPT / len(samples.who)
+    some = samples.times[np.random.default_rng(0).integers(len(samples.who), size=20_000)]
+    while share < 0.5:
+        rows = np.zeros(len(samples.who), bool)
+        for middle in (0.125, 0.375, 0.625, 0.875):
+            first, last = np.quantile(some, [middle - share / 8, middle + share / 8])
+            rows |= (samples.times >= first) & (samples.times <= last)
+        part = replace(samples, notes=[])
+        part.take(rows)
+        usual = len(samples.who) / len(samples.names or "1")
+        if len(part.who) >= min(usual / 2, 12) * len(np.unique(part.who)):
+            return part
+        share *= 4
+    return replace(samples, notes=[])
+
+
+def resample(samples: Samples, rate: float | None, max_gap: float | None) -> None:
     """Interpolate linearly, at `rate` or the usual one. A sample between two long gaps moves to
     the nearest tick. Ticks at which nobody is seen are left out."""
-    rows, who, frame, linked = _tracks(recording)
+    moments = 1 + np.count_nonzero(np.diff(np.sort(samples.times)))
+    by_track(samples)
+    who, times, gaps = samples.who, samples.times, np.diff(samples.times)
+    linked = who[1:] == who[:-1]
     if not linked.any():
         raise InputError("it cannot be resampled, as no individual is seen twice")
-    times, xy = recording.times[frame], recording.xy[rows]
-    origin, gaps = times.min(), np.diff(times)
-    own_steps, usual = _usual_steps(gaps[linked], who[1:][linked], len(recording.ids))
-    step = 1 / rate if rate else usual
+    own_steps, usual = _usual_steps(gaps[linked], np.bincount(who))
+    step, origin = 1 / rate if rate else usual, times.min()
     longest = np.full(len(own_steps), max_gap) if max_gap else GAP_IN_STEPS * own_steps
-    bridged = linked & (gaps <= longest[who[1:]] * (1 + _ON_TICK))
-    ticks = (times - origin) / step
-    check_size(ticks.max(), "ticks of the common clock", 2**40)
-    ticks = np.where(abs(ticks - np.rint(ticks)) < _ON_TICK, np.rint(ticks), ticks)
+    onward = np.append(linked & (gaps <= (longest * (1 + _ON_TICK)).take(who[1:])), False)
+    check_size((times.max() - origin) / step, "ticks of the common clock", 2**40)
+    check_size(gaps.sum(where=onward[:-1]) / step, "resampled positions")
+    del gaps
 
-    # A sample gives the ticks from its own time up to the next sample's, if that gap is bridged.
-    begins, onward = np.ceil(ticks), np.append(bridged, False)
+    ends = np.append(0, np.flatnonzero(~linked) + 1)
+    ends = np.append(ends[np.diff(ends // _BLOCK, prepend=-1) > 0], len(who))
+    blocks = [
+        _on_ticks(samples, slice(first, last), onward, origin, step)
+        for first, last in itertools.pairwise(ends)
+    ]
+    unit = f" {samples.time_unit}" if samples.time_unit else ""
+    samples.notes.append(
+        f"{counted(len(who), 'sample')} at {moments:,} times resampled to steps of {step:.6g}{unit}"
+    )
+    if left_open := np.count_nonzero(linked & ~onward[:-1]):
+        samples.notes.append(f"{counted(left_open, 'long gap')} left open")
+    del who, times
+    for name in ("y", "x", "times", "who"):
+        setattr(samples, name, np.concatenate([block.pop() for block in blocks]))
+
+
+def _on_ticks(
+    samples: Samples, rows: slice, onward: np.ndarray, origin: float, step: float
+) -> list[np.ndarray]:
+    """Who, times, x and y for some whole tracks. `onward`: the gap to the next is bridged."""
+    who, onward = samples.who[rows], onward[rows].copy()
+    ticks = (samples.times[rows] - origin) / step
+    nearest = np.rint(ticks)
+    ticks = np.where(abs(ticks - nearest) < _ON_TICK, nearest, ticks)
+
+    # A sample gives the ticks from its own time up to the next sample's.
+    begins = np.ceil(ticks)
     counts = np.where(onward, np.roll(begins, -1) - begins, begins == ticks).astype(np.int64)
-    firsts = np.flatnonzero(np.append(True, ~bridged))
+    firsts = np.flatnonzero(np.append(True, ~onward[:-1]))
     alone = firsts[np.add.reduceat(counts, firsts) == 0]
-    begins[alone], counts[alone], onward[alone] = np.rint(ticks[alone]), 1, False
-    check_size(counts.sum(), "resampled positions")
+    begins[alone], counts[alone], onward[alone] = nearest[alone], 1, False
     source = np.repeat(np.arange(len(ticks)), counts)
     tick = (begins - (np.cumsum(counts) - counts))[source] + np.arange(len(source))
+    fresh = np.append(True, (tick[1:] != tick[:-1]) | (np.diff(who[source]) != 0))
+    source, tick = source[fresh], tick[fresh]
     after = source + onward[source]
     width = ticks[after] - ticks[source]
     share = np.divide(tick - ticks[source], width, out=np.zeros(len(tick)), where=width > 0)
-    xy = xy[source] + share[:, None] * (xy[after] - xy[source])
-
-    key = tick.astype(np.int64) * len(recording.ids) + who[source]
-    key, order = np.unique(key, return_index=True)
-    tick = key // len(recording.ids)
-    starts = np.flatnonzero(np.diff(tick, prepend=-1, append=tick[-1] + 1))
-    unit = f" {recording.time_unit}" if recording.time_unit else ""
-    note = (
-        f"{counted(len(who), 'sample')} at {len(recording.times):,} times resampled to steps of "
-        f"{step:.6g}{unit}; {counted(int((linked & ~bridged).sum()), 'long gap')} left open"
-    )
-    return replace(
-        recording,
-        times=origin + np.round(tick[starts[:-1]] * step, 9 - min(0, int(np.log10(step)))),
-        starts=starts,
-        who=who[source[order]],
-        xy=xy[order],
-        notes=(*recording.notes, note),
-    )
+    x, y = (v[source] + share * (v[after] - v[source]) for v in (samples.x[rows], samples.y[rows]))
+    times = origin + tick * step
+    return [who[source], times.round(9) if step > 1e-6 and abs(origin) < 1e6 else times, x, y]
 
 
-def _usual_steps(gaps: np.ndarray, who: np.ndarray, count: int) -> tuple[np.ndarray, float]:
+def _usual_steps(gaps: np.ndarray, samples_of: np.ndarray) -> tuple[np.ndarray, float]:
     """Each individual's median step, and the median of those."""
-    steps = np.bincount(who, minlength=count)
+    steps, some = np.maximum(samples_of - 1, 0), gaps[:: len(gaps) // 1_000_000 + 1]
     ends = np.cumsum(steps)
-    medians = np.full(count, np.quantile(gaps, 0.5, method="lower"))
+    medians = np.full(len(steps), np.quantile(some, 0.5, method="lower"))
     known = np.flatnonzero(steps >= _FEWEST_STEPS)
     for one in known:
         middle = (steps[one] - 1) // 2
         medians[one] = np.partition(gaps[ends[one] - steps[one] : ends[one]], middle)[middle]
     usual = np.quantile(medians[known] if len(known) else medians, 0.5, method="lower")
-    near = gaps[abs(gaps - usual) < 0.25 * usual]  # their mean is free of jitter and rounding
-    round_one = float(f"{near.mean():.2g}")
-    return medians, round_one if abs(round_one / near.mean() - 1) < 0.005 else float(near.mean())
+    mean = float(gaps.mean(where=abs(gaps - usual) < 0.25 * usual))  # free of jitter and rounding
+    round_one = float(f"{mean:.2g}")
+    return medians, round_one if abs(round_one / mean - 1) < 0.005 else mean

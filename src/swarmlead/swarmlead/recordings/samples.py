@@ -30,10 +30,19 @@ class Samples:
     y_down: bool = False
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def present(self) -> np.ndarray:
+        return np.isfinite(self.x) & np.isfinite(self.y)
+
+    def take(self, rows: np.ndarray) -> None:
+        """Reorder or select the rows, one array at a time to spare memory."""
+        for name in ("who", "times", "x", "y"):
+            values = getattr(self, name)
+            setattr(self, name, values[rows] if rows.dtype == bool else values.take(rows))
+
     def keep(self, rows: np.ndarray) -> None:
         """Drop the other rows, and the names that only they had."""
-        self.who, self.times = self.who[rows], self.times[rows]
-        self.x, self.y = self.x[rows], self.y[rows]
+        self.take(rows)
         if self.names is not None:
             used = np.bincount(self.who, minlength=len(self.names)) > 0
             self.names = [name for name, kept in zip(self.names, used, strict=True) if kept]

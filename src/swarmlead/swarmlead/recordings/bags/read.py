@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from swarmlead.errors import InputError
-from swarmlead.recordings.assemble import sort_names
 from swarmlead.recordings.bags.choice import Choice, Track, choices
 from swarmlead.recordings.bags.messages import BARE_POSE, TRANSFORMS, Messages
 from swarmlead.recordings.bags.storage import is_ros1, read_messages
 from swarmlead.recordings.options import ReadOptions
+from swarmlead.recordings.ordering import sort_names
 from swarmlead.recordings.recording import counted, listed
 from swarmlead.recordings.samples import HEIGHT, Samples
 from swarmlead.recordings.units import DEGREES

@@ -79,7 +79,7 @@ class Cells:
         joined = "\n".join(texts)
         if "\ufffd" in joined:
             raise InputError(NOT_UTF8)
-        names = [text.strip() for text in texts]
+        names = list(map(str.strip, texts))
         if "'" in joined or '"' in joined:
             names = [
                 original_text(n[1:-1] if t[:2] == ' "' else n)

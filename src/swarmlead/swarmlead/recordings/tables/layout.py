@@ -33,7 +33,7 @@ def find_layout(header: Sequence[str], options: ReadOptions) -> Layout:
     ids = [place for place in ids if place not in paired]
     if options.x_column is None and options.y_column is None:
         pairs, wide = _positions(header, found, bool(ids), options.bodypart)
-        if wide and lone:
+        if lone and not ids and pairs[0].label:
             raise InputError(f"its column '{header[lone[0]]}' has no x or y to go with it")
         counts = Counter(header)
         for name in [

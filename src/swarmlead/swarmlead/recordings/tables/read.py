@@ -7,8 +7,8 @@ import numpy as np
 
 from swarmlead.errors import InputError
 from swarmlead.recordings.arrow import to_arrow
-from swarmlead.recordings.assemble import sort_names
 from swarmlead.recordings.options import ReadOptions
+from swarmlead.recordings.ordering import sort_names
 from swarmlead.recordings.recording import counted
 from swarmlead.recordings.samples import HEIGHT, Samples, from_grid
 from swarmlead.recordings.tables import columns
@@ -70,7 +70,7 @@ def _extra_columns(header: list[str], layout: Layout, gps: bool) -> dict[str, in
     """The columns that qualify a row of a long table."""
     keys = {"part": columns.PARTS}
     if gps:
-        keys |= {"visible": ["visible"], "south": ["ns"], "west": ["ew"]}
+        keys |= {"visible": ["visible"], "south": ["ns", "n"], "west": ["ew"]}
     found = {role: columns.named(header, names) for role, names in keys.items()}
     extras = {role: places[0] for role, places in found.items() if set(places) & set(layout.spare)}
     if not layout.ids and "part" in extras and columns.key_of(header[extras["part"]]) == "node":
@@ -164,9 +164,7 @@ def _tell_apart(
         samples.keep(kept)
     if "part" in extras and not options.bodypart:
         _average_parts(samples)
-    elif count := len(samples.x) - np.count_nonzero(
-        np.isfinite(samples.x) & np.isfinite(samples.y)
-    ):
+    elif count := np.count_nonzero(~samples.present):
         samples.notes.append(f"{counted(count, 'row')} without a position")
 
 
@@ -193,7 +191,7 @@ def _average_parts(samples: Samples) -> None:
     frames = np.unique(samples.times, return_inverse=True)[1]
     key = frames * len(samples.names or "1") + samples.who
     _, firsts, group = np.unique(key, return_index=True, return_inverse=True)
-    seen = np.isfinite(samples.x) & np.isfinite(samples.y)
+    seen = samples.present
     counts = np.bincount(group, seen)
     counts[counts == 0] = np.nan
     x, y = (np.bincount(group, np.where(seen, v, 0)) / counts for v in (samples.x, samples.y))

@@ -53,8 +53,7 @@ def _labels(about: Mapping[str, Any], count: int) -> list[str] | None:
 def mark_table(samples: Samples, header: list[str], path: Path, about: bytes | None) -> None:
     """If the table is idtracker.ai's, add what its writer leaves out or puts beside it."""
     count = len(samples.names or ())
-    numbers = [str(place + 1) for place in range(count)]
-    wide = [axis + number for number in numbers for axis in "xy"]
+    wide = [f"{axis}{place + 1}" for place in range(len(header) // 2) for axis in "xy"]
     beside = path.with_name("attributes_tidy.json" if header == _TIDY_HEADER else "attributes.json")
     by_name = path.stem in _STEMS and header in (wide, ["time", *wide])
     if not by_name and header not in (_TIDY_HEADER, ["seconds", *wide]):
@@ -64,5 +63,5 @@ def mark_table(samples: Samples, header: list[str], path: Path, about: bytes | N
     if about or beside.is_file():
         attributes = json.loads(about or beside.read_bytes())
         samples.fps = attributes.get("frames_per_second")
-        if (labels := _labels(attributes, count)) and labels != numbers:
+        if (labels := _labels(attributes, count)) and labels != [str(n + 1) for n in range(count)]:
             samples.names = labels

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from swarmlead.errors import InputError
-from swarmlead.recordings.assemble import sort_names
 from swarmlead.recordings.limits import MOST_CELLS, check_size
 from swarmlead.recordings.options import ReadOptions
+from swarmlead.recordings.ordering import sort_names
 from swarmlead.recordings.recording import counted
 from swarmlead.recordings.samples import Samples, on_video
 from swarmlead.recordings.tables.cells import Table
