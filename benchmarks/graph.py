@@ -1,7 +1,6 @@
 """The simulated ROS graph: its top speed, its cost in real time, and the demo."""
 
 import json
-import os
 import sys
 import tempfile
 import time
@@ -20,16 +19,6 @@ from ros_graph import running
 _SECONDS = 4.0
 
 
-def _cpu_seconds(pids: list[int]) -> float:
-    stats = [Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in pids]
-    return sum(int(stat[11]) + int(stat[12]) for stat in stats) / os.sysconf("SC_CLK_TCK")
-
-
-def _peak_megabytes(pids: list[int]) -> float:
-    statuses = [Path(f"/proc/{pid}/status").read_text().split() for pid in pids]
-    return sum(int(status[status.index("VmHWM:") + 1]) for status in statuses) / 1024
-
-
 def time_graph(scenario: str, agents: int) -> list[object]:
     """All five nodes in lockstep, first in real time and then flat out."""
     options = SimOptions(scenario=scenario, agents=agents, trial=False)
@@ -43,16 +32,20 @@ def time_graph(scenario: str, agents: int) -> list[object]:
         def watch() -> tuple[float, float, float]:
             arrivals.clear()
             probe.wait(lambda: arrivals)
-            first, cpu = clock[-1], _cpu_seconds(pids)
+            first, cpu = clock[-1], measure.cpu_seconds(pids)
             probe.wait(lambda: arrivals[-1] - arrivals[0] >= _SECONDS)
             seconds = arrivals[-1] - arrivals[0]
             steps = (clock[-1] - first) / step_length(options.load())
-            return steps / seconds, np.diff(arrivals).max(), (_cpu_seconds(pids) - cpu) / seconds
+            return (
+                steps / seconds,
+                np.diff(arrivals).max(),
+                (measure.cpu_seconds(pids) - cpu) / seconds,
+            )
 
         rate, gap, cores = watch()
         probe.set("simulator", speed=0.0)
         top_rate = watch()[0]
-        return [scenario, f"{agents:,}", rate, 1000 * gap, cores, top_rate, _peak_megabytes(pids)]
+        return [scenario, f"{agents:,}", rate, 1000 * gap, cores, top_rate, measure.megabytes(pids)]
 
 
 def time_demo() -> Iterator[list[object]]:

@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 # On Linux a child's peak memory starts from its parent's, so a small process stands between.
@@ -59,6 +60,18 @@ def command(*arguments: object, repeats: int = 1) -> Cost:
 def script(code: str, repeats: int = 1) -> Cost:
     """The cost of a Python program."""
     return process(sys.executable, "-c", code, repeats=repeats)
+
+
+def cpu_seconds(pids: Iterable[int]) -> float:
+    """What running processes have used so far. Linux only."""
+    stats = [Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in pids]
+    return sum(int(stat[11]) + int(stat[12]) for stat in stats) / os.sysconf("SC_CLK_TCK")
+
+
+def megabytes(pids: Iterable[int], key: str = "VmHWM") -> float:
+    """The memory of running processes, by default at its peak. Linux only."""
+    statuses = [Path(f"/proc/{pid}/status").read_text().split() for pid in pids]
+    return sum(int(status[status.index(f"{key}:") + 1]) for status in statuses) / 1024
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

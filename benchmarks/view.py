@@ -3,7 +3,6 @@
 `python -m benchmarks.view [observer] [page] [memory]`; the default is the first two.
 """
 
-import os
 import sys
 import tempfile
 import time
@@ -14,6 +13,7 @@ from typing import Any
 import numpy as np
 from visualization_msgs.msg import MarkerArray
 
+from benchmarks import measure
 from benchmarks.measure import table
 from swarmlead_ros import observer_wire
 from swarmlead_ros.graph import NodeSpec, SimOptions, sim_graph
@@ -27,13 +27,11 @@ Row = tuple[object, ...]
 
 
 def cpu_seconds(probe: Any, node: str) -> float:
-    fields = Path(f"/proc/{probe.processes.children[node].pid}/stat").read_text().split()
-    return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+    return measure.cpu_seconds([probe.processes.children[node].pid])
 
 
 def megabytes(probe: Any, node: str, key: str = "VmHWM") -> float:
-    status = Path(f"/proc/{probe.processes.children[node].pid}/status").read_text()
-    return int(status.split(f"{key}:")[1].split()[0]) / 1024
+    return measure.megabytes([probe.processes.children[node].pid], key)
 
 
 def core_shares(probe: Any, nodes: list[str], seconds: float) -> list[str]:
@@ -101,7 +99,7 @@ def page_rows(folder: Path) -> Iterator[Row]:
         probe.watch_swarm(lambda _: steps.append(time.monotonic()), every_frame=False)
         probe.wait(lambda: leaders and leaders[-1].ranking)
 
-        def measure(browser_is: str, tab: Tab | None = None) -> Row:
+        def watch(browser_is: str, tab: Tab | None = None) -> Row:
             core_shares(probe, [], 1)
             if tab:
                 tab.page.evaluate("window.drawn = 0")
@@ -118,20 +116,20 @@ def page_rows(folder: Path) -> Iterator[Row]:
                 megabytes(probe, "view"),
             )
 
-        yield measure("not yet open")
+        yield watch("not yet open")
         tab = Tab(browser, url)
         tab.page.evaluate(_COUNT_PICTURES)
-        yield measure("open", tab)
+        yield watch("open", tab)
         tab.page.evaluate(
             "() => { window.requestAnimationFrame = (draw) => setTimeout(draw, 1000) }"
         )
-        yield measure("slow: a second to draw", tab)
+        yield watch("slow: a second to draw", tab)
         debugger = browser.new_cdp_session(tab.page)
         debugger.send("Debugger.enable")
         debugger.send("Debugger.pause")
-        yield measure("frozen")
+        yield watch("frozen")
         tab.page.close()
-        yield measure("closed")
+        yield watch("closed")
 
 
 # Counts the animation frames that show a newer step than the frame before.

@@ -120,4 +120,5 @@ def test_the_command_never_overwrites_its_input(tmp_path):
     file = tmp_path / "run.csv"
     file.write_text("t,id,x,y\n0,a,0,0\n")
     assert "overwrite" in refusal("track", file, "--out", file)
+    assert "overwrite" in refusal("track", tmp_path, "--out", file)
     assert file.read_text() == "t,id,x,y\n0,a,0,0\n"

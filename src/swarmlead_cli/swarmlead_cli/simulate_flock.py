@@ -30,7 +30,7 @@ def flock(
     as_json: options.Json = False,
 ) -> None:
     """A flock follows leaders that ignore it. Lengths are in the scenario's units."""
-    from swarmlead.observe.hints import listed
+    from swarmlead.recordings.recording import listed
     from swarmlead.swarm.flock import simulate_flock
 
     if policy != "baseline":

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from itertools import islice
 
 from swarmlead.errors import InputError
+from swarmlead.recordings.recording import listed
 from swarmlead.settings import Settings, bounded, build
 
 RELIABILITY = 0.8
@@ -58,8 +58,3 @@ def check_hints(hints: Iterable[Hint], ids: Collection[str]) -> None:
     for hint in hints:
         if hint.id not in known:
             raise InputError(f"a hint names '{hint.id}', but the recording's ids are {listed(ids)}")
-
-
-def listed(ids: Collection[str], most: int = 12) -> str:
-    """'a, b, c and 5 more'."""
-    return ", ".join(islice(ids, most)) + f" and {len(ids) - most:,} more" * (len(ids) > most)

@@ -11,10 +11,9 @@ import numpy as np
 from swarmlead.errors import InputError
 from swarmlead.observe.belief import heaviest
 from swarmlead.observe.dbscan import check_setting
-from swarmlead.observe.hints import listed
 from swarmlead.observe.seats import Seats, widened
 from swarmlead.observe.sweep import sweep
-from swarmlead.recordings.recording import Recording
+from swarmlead.recordings.recording import Recording, listed
 from swarmlead.workers import Progress, open_executor, ordered_map, stop_if_abandoned
 
 MAX_AGENTS = 5000

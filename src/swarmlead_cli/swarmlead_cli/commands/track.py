@@ -37,9 +37,11 @@ def track(
 ) -> None:
     """Follow a recording's clusters, and name the one likeliest to hold the leader."""
     from swarmlead.observe import tracking
-    from swarmlead.observe.hints import listed, parse_hints
+    from swarmlead.observe.hints import parse_hints
+    from swarmlead.recordings.load import files_of
+    from swarmlead.recordings.recording import listed
 
-    outputs = check_outputs(files, out, [plot, snapshots], animation)
+    outputs = check_outputs(files_of(files), out, [plot, snapshots], animation)
     recording, known = reading.load(files), reveal or []
     hints = parse_hints(leads or [], follows or [], reliability, recording.ids)
     if unknown := [name for name in known if name not in recording.ids]:

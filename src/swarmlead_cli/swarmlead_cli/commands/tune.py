@@ -64,6 +64,8 @@ def tune(
     as_json: options.Json = False,
 ) -> None:
     """Find the cluster observer's best eps and min_points, on flocks or on your recordings."""
+    from swarmlead.recordings.load import files_of
+
     flock = {"runs": runs, "scenario": scenario, "path": path, "spread": spread}
     flock |= {"agents": agents, "leaders": leaders, "steps": steps}
     given: dict[str, Any] = {name: value for name, value in flock.items() if value is not None}
@@ -75,7 +77,8 @@ def tune(
         raise InputError(
             f"--{next(iter(given))} is for simulated flocks; recordings take --truth or --leader"
         )
-    outputs = check_outputs([*known, truth or Path(scenario or "")], out, [plot, failures])
+    inputs = [*files_of(list(known)), truth or Path(scenario or "")]
+    outputs = check_outputs(inputs, out, [plot, failures])
     with progress_bar("Frames") as progress:
         if known:
             from swarmlead.observe.known import load_cases
