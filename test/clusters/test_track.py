@@ -74,7 +74,7 @@ def test_a_recording_without_clusters_is_answered_and_drawn(tmp_path):
     ("positions", "options", "cause"),
     [
         (np.zeros((3, 1, 2)), {}, "cannot pick eps"),
-        (np.full((3, 2, 2), np.nan), {"eps": 1}, "no positions"),
+        (np.full((3, 2, 2), np.nan), {"eps": 1}, "no position"),
         (np.ones((3, 2, 2)), {"eps": 1e-30}, "too small"),
         (np.ones((3, 2, 2)), {"eps": 1, "hints": [Hint("0", time=9)]}, "runs from 0 to 2"),
     ],
