@@ -85,6 +85,23 @@ def test_hemispheres_as_letters(read):
     assert_allclose(read("t,lat,N/S,lon,E/W\n0,20.1,S,10.1,W\n1,20.2,S,10.3,W\n").xy, signed)
 
 
+def test_gpx(read):
+    points = "".join(
+        f'<trkpt lat="60.00{s}" lon="10"><ele>5</ele><time>2024-01-01T00:00:0{s}Z</time></trkpt>'
+        for s in (0, 1)
+    )
+    gpx = (
+        f'<gpx xmlns="http://www.topografix.com/GPX/1/1"><trk><trkseg>{points}</trkseg></trk></gpx>'
+    )
+    recording = read(gpx, "ewe.gpx")
+    assert (recording.ids, recording.times.tolist()) == (("ewe",), [0, 1])
+    assert_allclose(np.diff(recording.xy, axis=0), [[0, 111.412]], atol=0.005)
+
+
+def test_times_that_differ_by_rounding_are_one_frame():
+    assert len(table(np.arange(100) / 10, [*np.arange(99) / 10, 9.9 + 1e-9]).times) == 100
+
+
 def test_what_is_no_degree_is_refused(refused):
     assert "decimal degrees" in refused("t,lat,lon\n0,4807.038,1131.0\n")
 

@@ -118,6 +118,7 @@ def test_what_is_no_position_is_left_alone(read):
     assert recording.ids == ("f", "m")
     assert recording.xy.tolist() == [[3, 4], [1, 2]]
     assert "height set aside" in recording.summary()
+    assert read("t,group_id,x1,y1,x2,y2\n0,g,1,2,3,4\n").ids == ("1", "2")
     assert read("t,x_m,y_m,x_f,y_f\n0,1,2,3,4\n").ids == ("f", "m")
     assert read("t,id,goal_x,goal_y,x,y\n0,a,9,9,1,2\n").xy.tolist() == [[1, 2]]
 
@@ -186,8 +187,10 @@ def test_thousands_or_decimals(read, refused):
         ("t,id,x,y\n0,a,1,2\n0,a,1,3\n", "'a' is in two places at time 0: (1, "),
         (
             "t,id,x,y\n0,a,1,2\n1,a,3",
-            "line 3 has 3 cells where 4 are expected: the file is cut off",
+            "cut off in its last line, '1,a,3'",
         ),
+        ("t,x,y\n" + "0,1.25,2.25\n" * 40 + "1,1.25,2.2", "cut off in its last line"),
+        ("t,a_head_x,a_head_y,a_tail_x,a_tail_y\n0,1,2,3,4\n", "--bodypart"),
         ("t,id,x,y\n0,a,1,5,2,5\n1,a,1,5,2,5\n", "line 2 has 6 cells"),
         ("t,id,x,y\n" + "soon,a,1,2\n" * 9, "9 rows have no readable time"),
         ("t,id,x,y\n0,a,1,2\n1,,1,2\n2,,1,2\n", "no id, the first in line 3"),

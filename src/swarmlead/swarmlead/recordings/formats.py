@@ -16,7 +16,7 @@ from swarmlead.recordings.samples import Samples
 from swarmlead.recordings.tables.cells import ArrowTable, Table
 from swarmlead.recordings.tables.header import find_table
 from swarmlead.recordings.tables.text import Head
-from swarmlead.recordings.trackers import deeplabcut, idtracker, mot, motive, sleap, trex
+from swarmlead.recordings.trackers import deeplabcut, gpx, idtracker, mot, motive, sleap, trex
 from swarmlead.recordings.unpickle import unpickle
 
 _BAGS = (b"#ROSBAG V", b"\x89MCAP0", b"SQLite format 3")
@@ -64,7 +64,7 @@ def _read(path: Path, options: ReadOptions) -> Samples:
             return reader(path, options)
     if path.suffix.lower() in _BINARY_SUFFIXES:
         raise InputError(f"it is damaged, or not the {path.suffix} file that its name promises")
-    return _read_text(path, options)
+    return (gpx.read_gpx if path.suffix.lower() == ".gpx" else _read_text)(path, options)
 
 
 def _read_text(path: Path, options: ReadOptions) -> Samples:
@@ -103,7 +103,7 @@ def _read_parquet(path: Path, options: ReadOptions) -> Samples:
 def _read_hdf5(path: Path, options: ReadOptions) -> Samples:
     import h5py
 
-    with h5py.File(path, "r", locking=False) as file:
+    with h5py.File(path, "r") as file:
         if "trajectories" in file:
             return idtracker.read_arrays(file["trajectories"], file.attrs)
         if "tracks" in file and "node_names" in file:

@@ -12,7 +12,7 @@ from swarmlead.recordings.options import ReadOptions
 from swarmlead.recordings.recording import Recording, listed
 
 _BAG_FILES = (".mcap", ".db3", ".zstd")
-_IN_FOLDERS = (".csv", ".tsv", ".parquet", ".npz", ".h5", ".bag", ".csv.gz", ".txt")
+_IN_FOLDERS = (".csv", ".tsv", ".parquet", ".npz", ".h5", ".bag", ".csv.gz", ".gpx", ".txt")
 
 
 def load_recording(source: Any, **options: Any) -> Recording:

@@ -32,7 +32,8 @@ def clocks_differ(samples: Samples) -> bool:
     shortest = np.quantile(np.diff(part.times)[linked], 0.05)
     close = np.diff(times) < 0.6 * shortest
     close[frame[:-1][linked][strides == 1]] = False  # someone's own step, on an uneven clock
-    closer_than_any_track = close.mean() > 0.08
+    rounded_apart = (close & (np.diff(times) < 1e-4 * shortest)).any()
+    closer_than_any_track = close.mean() > 0.08 or rounded_apart
     seldom_together = len(who) < min(1.2 * len(times), 0.55 * strides.sum())
     interleaved = seldom_together and len(strides) > 20 and (strides > 1).mean() > 0.3
     steps, in_step = np.bincount(owner), np.bincount(owner, strides == 1)

@@ -48,7 +48,8 @@ class Trees:
         taken: set[Stream] = set()  # the transforms that lead to a robot
         for key in sorted(bases, key=lambda key: len(moving[key])):
             if not any(edge in taken and _BODY.fullmatch(edge.child) for edge in moving[key]):
-                name = bases[key][1] or bases[key][3] or key[0].strip("/")
+                prefix, _, number = bases[key].groups()
+                name = key[1] if prefix and number else prefix or number or key[0].strip("/")
                 taken.update(moving[key])
                 yield name.removesuffix("_tf"), moving[key]
         for (namespace, frame), chain in moving.items():  # such as a mocap system's bodies

@@ -13,6 +13,10 @@ from swarmlead.recordings.tables.columns import Pair
 from swarmlead.recordings.tables.times import time_places
 from swarmlead.recordings.units import METRES
 
+_BODY_PART = re.compile(
+    r"(?i)(^|[ _.])(head|nose|snout|neck|thorax|abdomen|tail|tailbase)($|[ _.])"
+)
+
 
 class Layout(NamedTuple):
     times: list[int]  # none: a row is a frame
@@ -79,7 +83,9 @@ def _positions(
         return [plain[0]._replace(label="0"), *numbered], True  # x, y, x.1, y.1
     if plain:
         return [min(plain, key=lambda pair: (pair.kind, pair.units[0] not in METRES))], False
-    if has_ids and len(pairs) > 1:
+    of_parts = len(pairs) > 1 and not bodypart and any(_BODY_PART.search(p.label) for p in pairs)
+    has_ids &= len(pairs) < 2 or not all(pair.label[-1:].isdigit() for pair in pairs)
+    if of_parts or (has_ids and len(pairs) > 1):
         raise InputError(
             f"each row has several positions ({listed(pair.label for pair in pairs)}): "
             "give --bodypart, or --x-column and --y-column"

@@ -65,6 +65,10 @@ def _split(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
+def _decimals(cell: str) -> int:
+    return len(re.sub(r"^[^.,]*", "", cell))
+
+
 @dataclass
 class TextTable:
     """The data rows of a text file, which begin at line `first` of its head."""
@@ -78,7 +82,9 @@ class TextTable:
     source: str = "CSV"
 
     def read(self, values: Sequence[int], labels: Sequence[int] = ()) -> Cells:
-        self._check_length()
+        if self.head.path.suffix.lower() not in COMPRESSED:
+            self._check_length()
+            self._check_ending()
         as_text = dict.fromkeys(values, pa.string()) | dict.fromkeys(labels, _LABEL)
         columns = None
         if mark := self._likely_mark(values):
@@ -109,7 +115,7 @@ class TextTable:
         """Refuse a file that is far too long without reading it."""
         path = self.head.path
         size = path.stat().st_size
-        if size > 8 * MOST_SAMPLES and path.suffix.lower() not in COMPRESSED:
+        if size > 8 * MOST_SAMPLES:
             with path.open("rb") as file:
                 ends = 0
                 for part in range(64):
@@ -117,6 +123,23 @@ class TextTable:
                     ends += file.read(1 << 14).count(b"\n")
             if (rows := size * ends / (64 << 14)) > 1.02 * MOST_SAMPLES:
                 check_size(round(rows, -6), "rows or so")
+
+    def _check_ending(self) -> None:
+        """A last line with no end must be as complete as the first ones, to the last decimal."""
+        with self.head.path.open("rb") as file:
+            size = file.seek(0, io.SEEK_END)
+            file.seek(max(size - 2 * max(map(len, self.head.lines)), 0))
+            line = file.read().splitlines(keepends=True)[-1].decode(errors="replace")
+        rows = [row for row in self.rows[self.first : -1] if any(row)]
+        last = _split(line, self.separator)
+        if line[-1] in "\r\n" or not rows or not any(map(numbers.is_number, last)):
+            return
+        fewer_cells = len(last) < min(map(len, rows))
+        fewer_digits = _decimals(last[-1]) < min(_decimals(row[-1]) for row in rows)
+        if fewer_cells or (fewer_digits and numbers.is_number(last[-1]) and len(rows) > 30):
+            raise InputError(
+                f"it is cut off in its last line, '{line[-60:]}'. Delete that line to read the rest"
+            )
 
     def _data(self) -> pa.NativeFile:
         stream = _stream(self.head.path)
@@ -183,11 +206,7 @@ class TextTable:
                     yield blank
                 else:
                     line = self.first + reader.line_num
-                    cut = len(row) < width and not any(map(any, reader))
-                    raise InputError(
-                        f"line {line:,} has {len(row)} cells where {width} are expected"
-                        + (": the file is cut off. Delete that line to read the rest" * cut)
-                    )
+                    raise InputError(f"line {line:,} has {len(row)} cells, but the header {width}")
 
     def _place(self, row: int) -> str:
         with self._lines() as file:

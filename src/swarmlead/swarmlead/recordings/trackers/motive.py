@@ -38,7 +38,7 @@ def read_text(head: Head, separator: str, rows: Rows, options: ReadOptions) -> S
     notes = [_KINDS[kind], f"x is {across} and y is {along}, with the height {up} set aside"]
     exported = about.get("total exported frames", "")
     if exported.isdecimal() and timed.sum() < int(exported):
-        notes.append(f"CUT OFF: its header promises {int(exported):,} frames")
+        notes.append(f"it is cut off, as its header promises {int(exported):,} frames")
     return from_grid(
         grid[across],
         grid[along],

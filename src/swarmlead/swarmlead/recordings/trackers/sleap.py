@@ -61,6 +61,8 @@ def read_analysis(file: Any, options: ReadOptions) -> Samples:
 def read_table(table: Table, options: ReadOptions) -> Samples | None:
     places = {name.casefold(): place for place, name in enumerate(table.header)}
     parts = [name[:-2] for name in table.header if name.casefold().endswith(".x")]
+    if "inst0.track" in places:
+        raise InputError("its columns are instances, not tracks: export SLEAP's analysis CSV")
     if not (parts and "track" in places and "frame_idx" in places):
         return None
     nodes, notes = wanted_parts(parts, options)
