@@ -18,11 +18,12 @@ from swarmlead.observe.naming.model import Model, Network, forward, overall_inpu
 from swarmlead.observe.naming.verdict import CannotTell, study
 from swarmlead.workers import Progress, open_executor, ordered_map
 
-RUNS, SCORERS, EPOCHS = 12_000, 4, 24
+RUNS, SCORERS, EPOCHS = 12_000, 5, 24
 FEWEST_RUNS = 100
 LEADS = 0.2  # whoever leads for this share of a recording is one of its leaders
 TRAINING, TESTING = range(2)  # streams of seeds
 _ROTA = [name for name, kind in KINDS.items() for _ in range(kind.weight)]
+_DOUBT = 2  # a leaderless run counts so many times, which makes about even odds of any leader
 _LEADERS_SHOWN, _OTHERS_SHOWN = 2, 4  # from each period in each epoch
 
 
@@ -91,27 +92,33 @@ def fit_model(
     progress: Progress | None = None,
 ) -> Model:
     """Each scorer is kept from a part of the runs, and its scores there calibrate the whole."""
-    random = np.random.default_rng(seed)
-    folds = random.integers(max(2 * scorers, 6), size=len(examples))
-    networks, overall, passing = [], [], []
+    random, lessons = np.random.default_rng(seed), _lessons(examples)
+    folds = random.integers(max(scorers, 5), size=len(examples))
+    networks, unseen = [], []
     with threadpool_limits(1):
         for fold in range(scorers):
-            lessons = _lessons(e for e, f in zip(examples, folds, strict=True) if f != fold)
-            networks.append(_fit_scorer(lessons, epochs, random))
-            for index in np.flatnonzero(folds == fold):
-                _, periods, leading, _ = examples[index]
-                scores = [c and forward(networks[-1], c.inputs.astype(np.float32)) for c in periods]
-                for part, (cues, score) in enumerate(zip(periods, scores, strict=True)):
-                    if cues is None or score is None:
-                        continue
-                    share = leading[part][cues.agents]
-                    if part:
-                        passing.append((standing(cues, score), share >= 0.5))
-                    else:
-                        overall.append((overall_inputs(periods, scores), share >= LEADS))
+            networks.append(_fit_scorer(lessons, folds[lessons.run] != fold, epochs, random))
+            unseen += [(examples[run], networks[-1]) for run in np.flatnonzero(folds == fold)]
             if progress:
                 progress(fold + 1, scorers)
-        return Model(networks, _fit_odds(overall, seed), _fit_odds(passing, seed))
+        return Model(networks, *_fit_calibration(unseen, seed))
+
+
+def _fit_calibration(unseen: Iterable[tuple[Example, Network]], seed: int) -> list[Network]:
+    """The networks for overall and passing odds, which begin as doubtful as `_DOUBT` makes them."""
+    overall, passing = [], []
+    for (_, periods, leading, _), scorer in unseen:
+        scores = [cues and forward(scorer, cues.inputs.astype(np.float32)) for cues in periods]
+        for part, (cues, score) in enumerate(zip(periods, scores, strict=True)):
+            if cues is None or score is None:
+                continue
+            share = leading[part][cues.agents]
+            if part:
+                passing.append((standing(cues, score), share >= 0.5))
+            else:
+                copies = 1 if share.any() else _DOUBT
+                overall += [(overall_inputs(periods, scores), share >= LEADS)] * copies
+    return [_fit_odds(overall, seed), _fit_odds(passing, seed)]
 
 
 class _Lessons(NamedTuple):
@@ -122,23 +129,26 @@ class _Lessons(NamedTuple):
     odd: np.ndarray
     period: np.ndarray
     whole: np.ndarray
+    run: np.ndarray
 
 
 def _lessons(examples: Iterable[Example]) -> _Lessons:
     parts: list[tuple[np.ndarray, ...]] = []
-    for example in examples:
+    for run, example in enumerate(examples):
         for part, (cues, leading) in enumerate(zip(example.periods, example.leading, strict=True)):
             if cues is not None:
                 share = leading[cues.agents]
                 leads = share >= (0.5 if part else LEADS)
                 plain = leads | (share < 0.05)
                 columns = cues.inputs, leads, example.odd[cues.agents]
-                labels = np.full(plain.sum(), len(parts)), np.full(plain.sum(), not part)
+                labels = [np.full(plain.sum(), label) for label in (len(parts), not part, run)]
                 parts.append((*(column[plain] for column in columns), *labels))
     return _Lessons(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _fit_scorer(lessons: _Lessons, epochs: int, random: np.random.Generator) -> Network:
+def _fit_scorer(
+    lessons: _Lessons, allowed: np.ndarray, epochs: int, random: np.random.Generator
+) -> Network:
     """Each epoch shows a few agents of each period, and prefers followers that look like leaders.
 
     Whole families of cues are hidden at random, so that no one of them is relied on.
@@ -146,7 +156,7 @@ def _fit_scorer(lessons: _Lessons, epochs: int, random: np.random.Generator) -> 
     some = lessons.inputs[:: len(lessons.inputs) // 20_000 + 1].astype(np.float32)
     centre, spread = some.mean(axis=0), some.std(axis=0) + 0.1
     classifier = MLPClassifier(
-        (96, 48), alpha=0.03, batch_size=256, random_state=int(random.integers(2**31))
+        (96, 48), alpha=0.06, batch_size=256, random_state=int(random.integers(2**31))
     )
     interest = np.where(lessons.odd & ~lessons.leads, 2.0, 0.0)
     late: list[Network] = []
@@ -156,9 +166,9 @@ def _fit_scorer(lessons: _Lessons, epochs: int, random: np.random.Generator) -> 
             chunks = np.array_split(lessons.inputs, len(lessons.inputs) // 4000 + 1)
             scores = np.concatenate([forward(network, c.astype(np.float32)) for c in chunks])
             interest = np.where(lessons.leads, 0, 0.6 * np.minimum(scores, 0))
-        rows = _choose_rows(lessons, interest, random)
+        rows = _choose_rows(lessons, allowed, interest, random)
         inputs = (lessons.inputs[rows].astype(np.float32) - centre) / spread
-        shown = random.random((len(rows), len(FAMILIES) + 1)) > 0.12
+        shown = random.random((len(rows), len(FAMILIES) + 1)) > 0.2
         shown[:, -1] = True
         inputs *= shown[:, INPUT_FAMILIES]
         blur = 0.3 * random.standard_normal((1009, inputs.shape[1]), np.float32)
@@ -171,11 +181,11 @@ def _fit_scorer(lessons: _Lessons, epochs: int, random: np.random.Generator) -> 
 
 
 def _choose_rows(
-    lessons: _Lessons, interest: np.ndarray, random: np.random.Generator
+    lessons: _Lessons, allowed: np.ndarray, interest: np.ndarray, random: np.random.Generator
 ) -> np.ndarray:
     """A few leaders and a few others, from every whole run and from some of the thirds."""
     taken = lessons.whole | (random.random(lessons.period[-1] + 1) < 1 / 3)[lessons.period]
-    rows = np.flatnonzero(taken)
+    rows = np.flatnonzero(taken & allowed)
     group = 2 * lessons.period[rows] + lessons.leads[rows]
     order = np.argsort(group - (interest[rows] + random.gumbel(size=len(rows))) / 1000)
     rows, group = rows[order], group[order]
@@ -186,9 +196,9 @@ def _choose_rows(
 def _fit_odds(periods: Sequence[tuple[np.ndarray, np.ndarray]], seed: int) -> Network:
     inputs, leads = map(np.concatenate, zip(*periods, strict=True))
     classifier = MLPClassifier(
-        (16,), alpha=0.01, batch_size=min(1024, len(leads)), learning_rate_init=0.005
+        (32,), alpha=0.01, batch_size=min(1024, len(leads)), learning_rate_init=0.005
     )
-    classifier.set_params(max_iter=max(40, 2_000_000 // len(leads)), random_state=seed % 2**32)
+    classifier.set_params(max_iter=max(25, 2_000_000 // len(leads)), random_state=seed % 2**32)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         classifier.set_params(tol=1e-5).fit(inputs.astype(np.float32), leads)

@@ -9,6 +9,7 @@ from swarmlead.errors import InputError
 from swarmlead_cli import hinting, options
 from swarmlead_cli.output import progress_bar, report
 from swarmlead_cli.reading import Files, Reading, with_reading_options
+from swarmlead_cli.writing import check_outputs
 
 if TYPE_CHECKING:
     from swarmlead.observe.naming.identify import Naming
@@ -77,24 +78,25 @@ def identify(
 
 
 def _trials(files: list[Path]) -> dict[str, list[Path]]:
-    """Each file under a name that can be a folder's."""
+    """Each file, or each in a lone folder, under a name that can be a folder's."""
+    from swarmlead.recordings.load import files_of
+
+    files = files_of(files) if len(files) == 1 else files
     stems = [file.stem.casefold() for file in files]
     plain = len(set(stems)) == len(stems) and all(stem.strip(".") for stem in stems)
     return {f.stem if plain else f"{n}-{f.stem}": [f] for n, f in enumerate(files, 1)}
 
 
 def _check_outputs(files: list[Path], page: Path | None, tables: list[Path]) -> None:
-    from swarmlead.files import check_writable
+    from swarmlead.recordings.load import files_of
 
     if page and page.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"cannot write {page}: a report's name must end in .html")
-    inputs = {file.resolve() for file in files}
+    inputs = files_of(files)
     for path in [*tables, *([page] if page else [])]:
-        if path.resolve() in inputs:
-            raise InputError(f"writing {path} would overwrite the recording itself")
         if blocking := [folder for folder in path.parents if folder.is_file()]:
             raise InputError(f"cannot write {path}: {blocking[0]} is a file, not a folder")
-        check_writable(path)
+        check_outputs(inputs, path, ())
 
 
 def _describe(naming: "Naming") -> list[str]:

@@ -28,12 +28,13 @@ def measures_of(tracks: Tracks, times: np.ndarray, span: int) -> Measures:
         for shift in (0, span)
     )
     known = np.isfinite(before + after)
+    known &= np.bincount(instant, known)[instant] > 1
     instant, place, velocity = instant[known], (before + after)[known] / 2, (after - before)[known]
     counts = np.bincount(instant, minlength=len(ticks))
 
     def mean(values: np.ndarray) -> np.ndarray:
         parts = [np.bincount(instant, part, len(ticks)) for part in (values.real, values.imag)]
-        return np.asarray(np.where(counts > 1, parts[0] + 1j * parts[1], np.nan) / counts.clip(1))
+        return np.asarray(np.where(counts, parts[0] + 1j * parts[1], np.nan) / counts.clip(1))
 
     offset = place - mean(place)[instant]
     heading, outward = (vector / (np.abs(vector) + 1e-12) for vector in (velocity, offset))

@@ -13,6 +13,7 @@ from swarmlead.observe.naming.cues import INPUT_FAMILIES, Cues
 
 VERSION = 2
 SHIPPED = CONFIG / "naming" / "model.npz"
+_TIE = 1e-6
 Network = Sequence[np.ndarray]
 """Layers with rectifiers between them. The last row of each holds its biases."""
 
@@ -64,7 +65,8 @@ def load_model(path: str | Path) -> Model:
             overall, passing = networks.pop("overall"), networks.pop("passing")
             model = Model(list(networks.values()), overall, passing)
             if version == VERSION:
-                model.score(np.zeros((1, len(INPUT_FAMILIES)))).item()
+                blank = Cues(np.arange(2), np.zeros((2, len(INPUT_FAMILIES))), 2, np.ones(2))
+                np.asarray_chkfinite(model.overall_odds([blank] * 4) + model.passing_odds(blank))
         except Exception:  # NumPy and zipfile raise many kinds on a damaged file
             raise InputError(f"{path} is not a model from 'swarmlead calibrate'") from None
     if version != VERSION:
@@ -79,20 +81,21 @@ def shipped_model() -> Model:
 
 def standing(cues: Cues, scores: np.ndarray) -> np.ndarray:
     """Each agent's score beside those of the others, which say whether anyone stands out."""
-    order = np.argsort(-scores)
-    ranked = scores[order[np.minimum(np.arange(4), len(order) - 1)]]
-    first = scores >= ranked[0]
-    best_other = np.where(first, ranked[1], ranked[0])
-    second_other = np.where(scores >= ranked[1], ranked[2], ranked[1])
+    ranked, last = np.sort(scores)[::-1], len(scores) - 1
+    rank = np.searchsorted(-ranked, -scores - _TIE)
     hopes = 1 / (1 + np.exp(-np.clip(scores, -30, 30)))
+    low, middle, high = np.quantile(scores, (0.25, 0.5, 0.75))
     columns = (
         scores / 4,
-        best_other / 4,
-        second_other / 4,
+        (scores - _margins(scores)) / 4,
+        np.where(scores >= ranked[1], ranked[min(2, last)], ranked[1]) / 4,
         np.log1p(hopes.sum() - hopes),
-        np.clip(scores - best_other, -8, 8) / 4,
+        np.clip(_margins(scores), -8, 8) / 4,
+        np.log1p(rank) / 2,
+        np.clip(scores - ranked[np.minimum(2 * rank + 2, last)], 0, 12) / 4,  # over the next tier
         cues.seen,
-        np.median(scores) / 4,
+        middle / 4,
+        (high - low) / 2,
         np.log(np.clip(cues.crowd, 2, 300)) / 2,
         2 / max(cues.crowd, 2),
         min(np.log(len(scores) / max(cues.crowd, 1)), 2),
@@ -100,14 +103,23 @@ def standing(cues: Cues, scores: np.ndarray) -> np.ndarray:
     return np.clip(np.column_stack(np.broadcast_arrays(*columns)), -4, 4)
 
 
+def _margins(scores: np.ndarray) -> np.ndarray:
+    """How far each score is above the best of the others."""
+    second, first = np.sort(scores)[-2:]
+    return np.asarray(scores - np.where(scores >= first, second, first))
+
+
 def overall_inputs(
     periods: Sequence[Cues | None], scores: Sequence[np.ndarray | None]
 ) -> np.ndarray:
-    """The standing over the whole recording, and the scores in its thirds from least to most."""
+    """The standing over the whole recording, and the thirds' scores and margins, each sorted.
+
+    Margins expose an agent that leads on average only because it is always second.
+    """
     whole, score = periods[0], scores[0]
     assert whole is not None and score is not None
-    thirds = np.repeat(score[:, None], len(periods) - 1, axis=1)
+    thirds = np.repeat(np.stack([score, _margins(score)])[..., None], len(periods) - 1, axis=2)
     for column, (cues, part) in enumerate(zip(periods[1:], scores[1:], strict=True)):
-        if cues is not None:
-            thirds[np.searchsorted(whole.agents, cues.agents), column] = part
-    return np.hstack([standing(whole, score), np.clip(np.sort(thirds) / 4, -4, 4)])
+        if cues is not None and part is not None:
+            thirds[:, np.searchsorted(whole.agents, cues.agents), column] = part, _margins(part)
+    return np.hstack([standing(whole, score), *np.clip(np.sort(thirds) / 4, -3, 3)])

@@ -2,10 +2,10 @@
 
 import statistics
 
-from swarmlead.observe.hints import listed
 from swarmlead.observe.naming.identify import Explanation, Naming
 from swarmlead.observe.naming.tables import mean_measures
 from swarmlead.observe.naming.verdict import NAMED
+from swarmlead.recordings.recording import listed
 
 _MOST_SPELLS = 12
 
