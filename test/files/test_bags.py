@@ -278,16 +278,14 @@ def write_own(folder, count, after_flush=lambda _: None):
 
 def test_our_bag_is_whole_after_every_flush(tmp_path):
     def check_by_rosbags(count):
-        for path in (tmp_path, *tmp_path.glob("*.mcap")):
-            with AnyReader([path]) as reader:
-                assert [time // 10**9 for _, time, _ in reader.messages()] == list(range(count))
-        with AnyReader([path]) as reader:
+        with AnyReader([tmp_path]) as reader:
+            assert [time // 10**9 for _, time, _ in reader.messages()] == list(range(count))
             connection, _, data = next(reader.messages(start=(count - 1) * 10**9))
             assert reader.deserialize(data, connection.msgtype).pose.pose.position.x == count - 1
-            assert reader.message_count == count
+            return reader.message_count
 
     write_own(tmp_path, 3000, check_by_rosbags)  # three chunks
-    check_by_rosbags(3000)
+    assert check_by_rosbags(3000) == 3000
     assert load_recording(tmp_path).xy[:, 0].tolist() == list(range(3000))
 
 

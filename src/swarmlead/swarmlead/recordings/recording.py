@@ -107,7 +107,8 @@ class Recording:
         """One line on what was read and what was set aside."""
         facts = [counted(len(self.ids), "individual"), counted(len(self.times), "frame")]
         if self.time_unit == "s" and len(self.times):
-            facts[-1] += f" over {self.times[-1] - self.times[0]:,.1f} s"
+            span = self.times[-1] - self.times[0]
+            facts[-1] += f" over {span:,.0f} s" if span >= 100 else f" over {span:.3g} s"
         elif self.time_unit == "frames":
             facts[-1] += " (no frame rate, so times are in frames)"
         facts.append(f"positions in {self.unit}" if self.unit else "unit unknown")

@@ -55,6 +55,10 @@ def _header_line(rows: Rows, options: ReadOptions) -> int | None:
     return best[1] if best else None
 
 
+def _carried_on(last: str, cell: str) -> str:
+    return cell or last
+
+
 def _full_header(rows: Rows, line: int) -> tuple[list[str], int]:
     """One name for each column, with its group and unit, and the first line of data."""
     header, first = list(rows[line]), line + 1
@@ -67,7 +71,7 @@ def _full_header(rows: Rows, line: int) -> tuple[list[str], int]:
     repeated = [place for place, name in enumerate(header) if name and counts[name] > 1]
     below = padded(first)
     for groups in (padded(line - 1), *([] if is_number(below[0]) else [below])) if repeated else ():
-        filled: list[str] = list(itertools.accumulate(groups, lambda last, cell: cell or last))
+        filled = list(itertools.accumulate(groups, _carried_on))
         names = [f"{filled[place]}_{header[place]}" for place in repeated]
         if len(set(names)) == len(names) and all(filled[place] for place in repeated):
             for place, name in zip(repeated, names, strict=True):
