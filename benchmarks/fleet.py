@@ -15,7 +15,6 @@ from nav_msgs.msg import Odometry
 from std_srvs.srv import Trigger
 
 from benchmarks import measure
-from benchmarks.graph import _cpu_seconds, _peak_megabytes
 from swarmlead.scenario import Arena
 from swarmlead_ros import watchdog, wire
 from swarmlead_ros.fleet.graph import RosterOptions, roster_graph
@@ -123,9 +122,9 @@ class Load:
         return np.concatenate(latencies)
 
     def cores_during(self, seconds: float, groups: list[list[int]]) -> list[float]:
-        before, began = [_cpu_seconds(pids) for pids in groups], time.monotonic()
+        before, began = [measure.cpu_seconds(pids) for pids in groups], time.monotonic()
         self.play(seconds, numbered=True)
-        spent = np.subtract([_cpu_seconds(pids) for pids in groups], before)
+        spent = np.subtract([measure.cpu_seconds(pids) for pids in groups], before)
         return list(spent / (time.monotonic() - began))
 
 
@@ -144,7 +143,7 @@ def time_bridge(path: Path, seconds: float) -> list[object]:
         bridge, *controllers = (child.pid for child in probe.processes.children.values())
         cores = load.cores_during(seconds, [[bridge], controllers])
         milliseconds = 1000 * np.percentile(load.latencies(), [50, 99], method="higher")
-        return [*milliseconds, *cores, _peak_megabytes([bridge])]
+        return [*milliseconds, *cores, measure.megabytes([bridge])]
 
 
 def time_plain_node(roster: Roster, seconds: float) -> list[object]:

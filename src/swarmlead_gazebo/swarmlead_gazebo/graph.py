@@ -23,6 +23,8 @@ from swarmlead_ros.parameters import ScenarioParameters, parameter
 
 WORLD_FILE, BRIDGE_FILE, ROSTER_FILE = "swarmlead.sdf", "ros_gz_bridge.yaml", "gazebo_roster.yaml"
 MAX_SPEED = 3  # nothing holds Gazebo back for the controllers
+# ros2 launch leaves its processes behind on SIGTERM. Only Linux has setpriv.
+_END_WITH_PARENT = ("setpriv", "--pdeathsig", "TERM") if shutil.which("setpriv") else ()
 _RELAY, _ROS_GZ_BRIDGE = ("swarmlead_gazebo", "relay"), ("ros_gz_bridge", "parameter_bridge")
 
 
@@ -95,7 +97,7 @@ def gazebo_parts(options: GazeboOptions, roster: Roster, folder: Path) -> Graph:
         "GZ_IP": "127.0.0.1",
         "GZ_PARTITION": os.environ.get("GZ_PARTITION") or f"swarmlead_{secrets.token_hex(4)}",
     }
-    sim, environment = (str(gazebo.gz), "sim"), gazebo.environment | private
+    sim, environment = (*_END_WITH_PARENT, str(gazebo.gz), "sim"), gazebo.environment | private
     server = (*sim, "-s", "-r", "--headless-rendering", str(folder / WORLD_FILE))
     package, executable = _RELAY if relayed else _ROS_GZ_BRIDGE
     topics = {"config_file": str(folder / BRIDGE_FILE)}

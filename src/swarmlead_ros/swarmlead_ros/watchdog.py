@@ -163,7 +163,8 @@ def _relay() -> None:
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node = Node(NAME)
     settings, steady = _read_parameters(node), Clock(clock_type=ClockType.STEADY_TIME)
-    clock = node.get_clock() if node.get_parameter("use_sim_time").value else steady
+    simulated, parent = node.get_parameter("use_sim_time").value, os.getppid()
+    clock = node.get_clock() if simulated else steady
     prefixes = [f"{name}/" for name in settings.robots] or [""]
     relays = [Relay(node, prefix, clock, settings.timeout) for prefix in prefixes]
     topics = [relay.writer.topic for relay in relays]
@@ -192,7 +193,8 @@ def _relay() -> None:
         executor = SingleThreadedExecutor()
         executor.add_node(node)
         try:
-            while not ending:
+            # A simulation's watchdog ends with its launcher; a robot's outlives its shell.
+            while not (ending or (simulated and os.getppid() != parent)):
                 executor.spin_once()
         finally:
             for relay in relays:

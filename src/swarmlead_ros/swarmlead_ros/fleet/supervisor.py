@@ -25,7 +25,7 @@ _ADVICE = {
     tracking.UNANCHORED: "put the robots on their start poses and call fleet/anchor",
     tracking.DRIFTED: "put the robots on their start poses and call fleet/anchor",
     tracking.UNLOCATED: "give AMCL its initial pose",
-    NO_CONTROLLER: "it may still be compiling",
+    NO_CONTROLLER: "it may be compiling, or the machine is too busy",
 }
 
 
