@@ -157,6 +157,10 @@ def test_the_user_sets_the_rate_and_the_gap():
         table(*tracks, resample=1e9)
 
 
+def test_clocks_differ_even_if_the_tracks_overlap_briefly():
+    assert "resampled" in table(np.arange(300), 250.5 + 5 * np.arange(60)).summary()
+
+
 def test_a_slower_clock_is_resampled():
     assert table(np.arange(41), np.arange(41), np.arange(0, 41, 2)).missing == 0
 

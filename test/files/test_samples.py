@@ -19,6 +19,8 @@ def test_a_real_file(name):
     expected, first = EXPECTED[name], EXPECTED[name]["first_valid"]
     part = expected["point"] if "body_parts" in expected else None
     recording = load_recording(SAMPLES / name, bodypart=part, resample=0)
+    own_clocks = name.startswith(("movebank", "rosbag"))
+    assert ("resampled" in load_recording(SAMPLES / name).summary()) == own_clocks
     assert len(recording.ids) == expected["individuals"]
     assert list(recording.ids) == (expected.get("ids") or list(recording.ids))
     assert len(recording.times) == expected.get("frames", expected.get("timestamps"))

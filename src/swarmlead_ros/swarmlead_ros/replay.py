@@ -62,6 +62,7 @@ class Replay(SwarmNode[Parameters]):
         super().__init__("replay", Parameters, namespace)
         self.frames = Frames(recording or self._load(), self.settings.scale)
         self.played, self.over, self._ends_process = 0, False, recording is None
+        self.held_back = False  # until somebody is there to watch
         self._lockstep = Lockstep(dict.fromkeys(self.settings.listeners, _LISTENER_LAG))
         self._state: wire.State | None = None
         self._sent_at = time.monotonic()
@@ -93,19 +94,20 @@ class Replay(SwarmNode[Parameters]):
         """At the end of a pass, the listeners must have read all of it."""
         return self._lockstep.awaited(self.played - 1 + _LISTENER_LAG * self._at_end)
 
+    @property
+    def _held(self) -> bool:
+        """A pause shows the first frame at least."""
+        return bool(self.held_back or self._awaited or (self.played and self.settings.paused))
+
     def _advance(self) -> None:
         for _ in range(_BURST):
-            if (
-                time.monotonic() < self._due
-                or self._awaited
-                or (self.played and self.settings.paused)
-            ):
+            if time.monotonic() < self._due or self._held:
                 break
             if self._at_end and not self.settings.loop:
                 self.over, self.finished = True, self.finished or self._ends_process
                 break
             self._send_next()
-        held = self._awaited or self.settings.paused or self.over
+        held = self._held or self.over
         wait = _REPEAT_SECONDS if held else max(self._due - time.monotonic(), _SHORTEST_WAIT)
         self._pace.timer_period_ns = round(wait * wire.SECOND)
         self._pace.reset()

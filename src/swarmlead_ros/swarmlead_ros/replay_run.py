@@ -56,8 +56,13 @@ def play(
     with attend(graph, outcome.namespace, lambda: Replay(recording), ros_args) as running:
         node = running.node
         node.subscribe(observer_wire.LEADERS, functools.partial(setattr, outcome, "verdict"))
-        node.subscribe(observer_wire.ADDRESS, lambda at: running.tell(f"Watch at {at['url']}"))
+        node.held_back = options.view
+        node.subscribe(observer_wire.ADDRESS, lambda page: announce(page["url"]))
         _log.info(f"Publishing on {outcome.namespace.rstrip('/')}/{wire.STATE.name}.")
+
+        def announce(address: str) -> None:
+            running.tell(f"Watch at {address}")
+            node.held_back = False
 
         def is_over() -> bool:
             progress((node.played - 1) % len(frames) + 1 if node.played else 0, len(frames))
@@ -80,7 +85,7 @@ def _namespace(given: str | None) -> str:
     try:
         validate_namespace(namespace := "/" + given.strip("/"))
     except InvalidNamespaceException as error:
-        raise InputError(f"--namespace '{given}': {str(error).splitlines()[0]}") from None
+        raise InputError(f"--namespace '{given}': {str(error).splitlines()[0][:-1]}") from None
     return namespace
 
 

@@ -34,8 +34,8 @@ def clocks_differ(samples: Samples) -> bool:
     close[frame[:-1][linked][strides == 1]] = False  # someone's own step, on an uneven clock
     rounded_apart = (close & (np.diff(times) < 1e-4 * shortest)).any()
     closer_than_any_track = close.mean() > 0.08 or rounded_apart
-    seldom_together = len(who) < min(1.2 * len(times), 0.55 * strides.sum())
-    interleaved = seldom_together and len(strides) > 20 and (strides > 1).mean() > 0.3
+    together, apart = len(who) - len(times), np.count_nonzero(strides > 1)
+    interleaved = apart >= 8 and together < 0.08 * apart
     steps, in_step = np.bincount(owner), np.bincount(owner, strides == 1)
     steady = np.bincount(owner, np.append(False, strides[1:] == strides[:-1]))
     one_is_slower = ((steps >= 10) & (in_step == 0) & (steady > 0.7 * steps)).any()
