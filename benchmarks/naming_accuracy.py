@@ -120,7 +120,7 @@ def false_names() -> None:
 
 
 def damage() -> None:
-    clean = [source(seed) for source in (rally, *TEXTBOOK.values()) for seed in range(8)]
+    clean = [source(seed) for source in (rally, *TEXTBOOK.values()) for seed in range(6)]
 
     def cases(**faults: float) -> Iterator[Case]:
         for index, (recording, leaders, _) in enumerate(clean):
@@ -137,6 +137,23 @@ def damage() -> None:
 
 def leaders_of(trial: Trial) -> list[str]:
     return [str(track) for track in np.flatnonzero(trial.shares() >= LEADS)]
+
+
+def invariance() -> None:
+    def change(case: Case) -> float:
+        places = case.recording.dense().view(complex)[..., 0]
+        order = np.random.default_rng(0).permutation(places.shape[1])
+        other = recording_of(places[:, order].conj() * 1000 * np.exp(1j) + 1e7)
+        return np.abs(
+            identify(other).probability - identify(case.recording).probability[order]
+        ).max()
+
+    changes = [change(one(seed)) for one in (PAPERS | TEXTBOOK).values() for seed in range(2)]
+    measure.table(
+        "Shuffled, mirrored, rotated, moved and scaled at once",
+        ["runs", "largest change of a probability"],
+        [(len(changes), float(max(changes)))],
+    )
 
 
 def live() -> None:
@@ -185,7 +202,9 @@ def hints() -> None:
     )
 
 
-PARTS = {part.__name__: part for part in (papers, others, false_names, damage, live, hints)}
+PARTS = {
+    part.__name__: part for part in (papers, others, false_names, damage, invariance, live, hints)
+}
 
 if __name__ == "__main__":
     with threadpool_limits(1):
