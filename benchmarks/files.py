@@ -129,12 +129,13 @@ def main() -> None:
     )
     tables = [(rows, "tidy") for rows in (10_000, 1_000_000, 10_000_000)]
     tables += [(10_000_000 if full else 1_000_000, kind) for kind in kinds]
+    sizes = (10_000, 100_000, 1_000_000)[: 2 + full]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         measure.table(
             "`load_recording` against pandas reading the same file and nothing more",
             ["table", "samples", "seconds", "peak MB", "pandas, s", "ratio", "ratio of CPU time"],
-            (reading(folder, rows, kind, 1 + full) for rows, kind in tables),
+            (reading(folder, rows, kind, 1 + (full and kind == "tidy")) for rows, kind in tables),
         )
         measure.table(
             "An MCAP bag of `Odometry` against the rosbags library",
@@ -144,7 +145,9 @@ def main() -> None:
         measure.table(
             "Commands on 100 individuals, start-up included",
             ["command", "samples", "seconds", "peak MB"],
-            sorted(row for rows in (10_000, 100_000, 1_000_000) for row in commands(folder, rows)),
+            sorted(
+                (row for rows in sizes for row in commands(folder, rows)), key=lambda r: str(r[0])
+            ),
         )
 
 

@@ -119,6 +119,7 @@ def test_what_is_no_position_is_left_alone(read):
     assert recording.xy.tolist() == [[3, 4], [1, 2]]
     assert "height set aside" in recording.summary()
     assert read("t,group_id,x1,y1,x2,y2\n0,g,1,2,3,4\n").ids == ("1", "2")
+    assert read("t,a_x,a_y,b_x,b_y,center_x,center_y\n0,1,2,3,4,2,3\n").ids == ("a", "b")
     assert read("t,x_m,y_m,x_f,y_f\n0,1,2,3,4\n").ids == ("f", "m")
     assert read("t,id,goal_x,goal_y,x,y\n0,a,9,9,1,2\n").xy.tolist() == [[1, 2]]
 
@@ -135,6 +136,13 @@ def test_ids_stay_as_written(read):
 
 def test_an_id_that_numbers_the_rows_gives_way(read):
     assert read("ID,TRACK_ID,FRAME,POSITION_X,POSITION_Y\n1,5,0,1,1\n2,5,1,2,2\n").ids == ("5",)
+
+
+def test_ids_of_unknown_name_are_found_on_clocks_that_differ(read):
+    rows = [f"{n / 2},fed,{'ab'[n % 2]},{n / 10},{9 * (n % 2)}\n" for n in range(20)]
+    assert read("t,state,Tier,x,y\n" + "".join(rows)).ids == ("a", "b")
+    rows = [f"{n},{'ab'[n % 2]},{n % 7},0\n" for n in range(50)]
+    assert read("t,state,x,y\n" + "".join(rows)).ids == ("run",)
 
 
 def test_options_name_the_columns(read, refused):

@@ -24,6 +24,7 @@ class Layout(NamedTuple):
     pairs: list[Pair]  # one for each individual if the table is wide
     wide: bool
     spare: list[int]  # columns with no known meaning
+    unused: list[Pair]
 
 
 def find_layout(header: Sequence[str], options: ReadOptions) -> Layout:
@@ -60,7 +61,9 @@ def find_layout(header: Sequence[str], options: ReadOptions) -> Layout:
         times, spare = spare, []
     if not times and (ids or any(header[place] for place in spare) or not wide):
         raise InputError(f"it has no column of times among {listed(header)}: give --time-column")
-    return Layout(times, [] if wide else ids[:3], pairs, wide, spare)
+    used = {pair.x for pair in pairs}
+    unused = [pair for pair in found if pair.x not in used]
+    return Layout(times, [] if wide else ids[:3], pairs, wide, spare, unused)
 
 
 def _positions(
@@ -77,6 +80,8 @@ def _positions(
         pairs = of_part or pairs
         if not of_part and not columns.named(header, columns.PARTS):
             raise InputError(f"no column is of body part '{bodypart}': it has {listed(header)}")
+    if not has_ids and len(pairs) > 2:  # beside several individuals, a centre is the group's
+        pairs = [p for p in pairs if p.label or "cent" not in header[p.x].casefold()] or pairs
     plain = [pair for pair in pairs if not pair.label]
     numbered = [pair for pair in pairs if pair.label.isdecimal()]
     if len(plain) == 1 and not has_ids and 0 < len(numbered) == len(pairs) - 1:

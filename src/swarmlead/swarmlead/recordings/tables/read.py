@@ -9,12 +9,13 @@ from swarmlead.errors import InputError
 from swarmlead.recordings.arrow import to_arrow
 from swarmlead.recordings.options import ReadOptions
 from swarmlead.recordings.ordering import sort_names
-from swarmlead.recordings.recording import counted
+from swarmlead.recordings.recording import counted, listed
 from swarmlead.recordings.samples import HEIGHT, Samples, from_grid
 from swarmlead.recordings.tables import columns
 from swarmlead.recordings.tables.cells import Cells, Table
 from swarmlead.recordings.tables.layout import Layout, find_layout
 from swarmlead.recordings.tables.times import Times, read_times
+from swarmlead.recordings.tables.unnamed_ids import find_ids
 from swarmlead.recordings.trackers.poses import chosen_part
 from swarmlead.recordings.units import DEGREES, METRES
 
@@ -54,12 +55,20 @@ def read_table(table: Table, options: ReadOptions) -> Samples:
     else:
         who = np.zeros(len(cells), np.int32)
         samples = Samples(None, who, times.values, x[0], y[0], table.source, **facts)
-        _tell_apart(samples, cells, layout, extras, timed, options)
+        spare = [place for place in layout.spare if place not in extras.values()]
+        if named := _individuals(cells, layout.ids):
+            samples.names, samples.who = named
+        elif found := find_ids(table, spare, samples):
+            column, samples.names, samples.who = found
+            notes.append(f"the ids are from column '{table.header[column]}'")
+        _sift(samples, cells, extras, timed, options)
     if unit == DEGREES:
         movebank = "location-long" in [
             name.lower().replace("_", "-").replace(".", "-") for name in table.header
         ]
         samples.source = "Movebank" if movebank else "GPS log"
+    if others := [pair.label for pair in layout.unused if pair.label]:
+        samples.notes.append(f"other positions set aside: {listed(others, 3)}")
     if columns.has_height(table.header):
         samples.notes.append(HEIGHT)
     sort_names(samples)
@@ -74,10 +83,7 @@ def _extra_columns(header: list[str], layout: Layout, gps: bool) -> dict[str, in
     found = {role: columns.named(header, names) for role, names in keys.items()}
     extras = {role: places[0] for role, places in found.items() if set(places) & set(layout.spare)}
     if not layout.ids and "part" in extras and columns.key_of(header[extras["part"]]) == "node":
-        return {"unnamed ids": extras["part"]}
-    named = [place for place in layout.spare if header[place] and place not in extras.values()]
-    if not layout.ids and len(named) == 1 and not columns.has_height([header[named[0]]]):
-        extras["unnamed ids"] = named[0]
+        del extras["part"]  # of a network, not of a skeleton
     return extras
 
 
@@ -113,15 +119,14 @@ def _coordinate(
     return values * (METRES[own] / METRES[unit])
 
 
-def _tell_apart(
+def _sift(
     samples: Samples,
     cells: Cells,
-    layout: Layout,
     extras: dict[str, int],
     kept: np.ndarray,
     options: ReadOptions,
 ) -> None:
-    """Give each row of a long table its individual, and drop the rows that do not count."""
+    """Drop the rows of a long table that do not count, and average body parts."""
 
     def rows_with(role: str, *texts: str) -> np.ndarray:
         labels, codes = cells.labels(extras[role])
@@ -138,11 +143,6 @@ def _tell_apart(
             values[rows] = -abs(values[rows])
     if "visible" in extras:
         set_aside(rows_with("visible", "false", "0", "f"), "marked as not visible")
-    ids = layout.ids
-    if "unnamed ids" in extras and _are_ids(cells, extras["unnamed ids"], samples.times):
-        ids = [extras["unnamed ids"]]
-        samples.notes.append(f"the ids are from column '{cells.header[ids[0]]}'")
-    samples.names, samples.who = _individuals(cells, ids) or (None, samples.who)
     if samples.names and "" in samples.names:
         nameless = samples.who == samples.names.index("")
         if np.count_nonzero(nameless & kept & np.isfinite(samples.x)) > 0.5 * kept.sum():
@@ -166,14 +166,6 @@ def _tell_apart(
         _average_parts(samples)
     elif count := np.count_nonzero(~samples.present):
         samples.notes.append(f"{counted(count, 'row')} without a position")
-
-
-def _are_ids(cells: Cells, place: int, times: np.ndarray) -> bool:
-    """Whether a column of unknown name tells apart rows that have the same time."""
-    names, codes = cells.labels(place)
-    distinct, frames = np.unique(times, return_inverse=True)
-    pairs = len(np.unique(frames * len(names) + codes))
-    return pairs > 1.2 * len(distinct) and 2 * len(names) <= len(times)
 
 
 def _individuals(cells: Cells, candidates: list[int]) -> tuple[list[str], np.ndarray] | None:

@@ -116,11 +116,13 @@ def _are_serial_days(distinct: np.ndarray, name: str) -> bool:
     """Whether numbers such as 45352.541667 make more sense as days than as seconds."""
     if "date" in columns.key_of(name):
         return True
-    if columns.key_of(name) == "t" or len(distinct) < 2:
+    if len(distinct) < 2:
         return False
     whole_seconds = (abs(distinct * DAY - np.rint(distinct * DAY)) < 0.005).all()
     whole_thousandths = (abs(distinct * 1e3 - np.rint(distinct * 1e3)) < 1e-4).all()
-    return bool(np.median(np.diff(distinct)) < 2e-4 or (whole_seconds and not whole_thousandths))
+    step = np.median(np.diff(distinct))
+    like_video = step > 1 / 250 and columns.key_of(name) == "t"  # as our own files may be
+    return bool(step < 2e-4 or (whole_seconds and not whole_thousandths and not like_video))
 
 
 def _as_time_of_day(times: Times, gps: bool, serial_date: bool) -> None:
