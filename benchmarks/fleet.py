@@ -205,7 +205,7 @@ def main() -> None:
             [
                 robots,
                 *time_bridge(path, given.seconds),
-                *time_plain_node(load_roster(path), given.seconds),
+                *time_plain_node(load_roster(path), min(given.seconds, 5.0)),
             ]
             for robots, path in _rosters(given.robots)
         ),
