@@ -90,7 +90,7 @@ def test_a_scenarios_fault_is_named(file, text, cause):
 
 
 def test_a_scenario_as_people_type_it_equals_a_clean_one(file):
-    text = "\ufeffAgents: 1,000\r\n\r\nGoal Radius: '7,5'\r\nMotion:\r\n  max-turn: 1e-1\r\n"
+    text = "\ufeffAgents:\xa01,000\r\n\r\nGoal Radius: '7,5'\r\nMotion:\r\n  max-turn: 1e-1\r\n"
     file.write_text(text, encoding="utf-8", newline="")
     clean = Scenario().changed(agents=1000, goal_radius=7.5, motion={"max_turn": 0.1})
     assert load_scenario(file) == clean

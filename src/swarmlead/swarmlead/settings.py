@@ -60,7 +60,12 @@ class _TextLoader(yaml.BaseLoader):
 
 def read_settings(kind: type[T], path: str | Path, version: int) -> T:
     """Read a YAML file into the dataclass `kind`. A file without `version` has version 1."""
-    return _read(kind, Path(path), version, lambda data: yaml.load(data, _TextLoader), MAX_BYTES)
+    return _read(kind, Path(path), version, _parse_yaml, MAX_BYTES)
+
+
+def _parse_yaml(data: bytes) -> Any:
+    pasted_space = "\N{NO-BREAK SPACE}".encode()
+    return yaml.load(data.replace(pasted_space, b" "), _TextLoader)
 
 
 def read_json(kind: type[T], path: str | Path, version: int, max_bytes: int = MAX_BYTES) -> T:
