@@ -38,7 +38,7 @@ def timed(imports: str, work: str, repeats: int = 1) -> measure.Cost:
 
 
 def write_table(path: Path, rows: int, kind: str) -> None:
-    """A walk of 100 individuals at 10 Hz, in one of the forms that `reading` lists."""
+    """A walk of 100 individuals at 10 Hz, in one of the forms that `main` lists."""
     random, frames = np.random.default_rng(0), rows // 100
     xy = random.normal(size=(frames, 100, 2)).cumsum(axis=0).round(4)
     frame, who = np.divmod(np.arange(rows), 100)
@@ -50,6 +50,8 @@ def write_table(path: Path, rows: int, kind: str) -> None:
     table = pa.table({"t": times, "id": who, "x": xy[..., 0].ravel(), "y": xy[..., 1].ravel()})
     if kind == "shuffled":
         table = table.take(random.permutation(rows))
+    if kind == "sorted by id":
+        table = table.take(np.argsort(who, kind="stable"))
     if kind == "dates":
         moments = pa.array(1_700_000_000_000 + 100 * frame, pa.timestamp("ms"))
         table = table.set_column(0, "timestamp", moments)
@@ -119,6 +121,7 @@ def commands(folder: Path, rows: int) -> Iterator[Row]:
 def main() -> None:
     full = "--full" in sys.argv
     kinds = (
+        "sorted by id",
         "shuffled",
         "short-lived ids",
         "own clocks",
@@ -135,7 +138,7 @@ def main() -> None:
         measure.table(
             "`load_recording` against pandas reading the same file and nothing more",
             ["table", "samples", "seconds", "peak MB", "pandas, s", "ratio", "ratio of CPU time"],
-            (reading(folder, rows, kind, 1 + (full and kind == "tidy")) for rows, kind in tables),
+            (reading(folder, rows, kind, 1 + full) for rows, kind in tables),
         )
         measure.table(
             "An MCAP bag of `Odometry` against the rosbags library",

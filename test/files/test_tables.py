@@ -65,6 +65,7 @@ SAVED = {
     "reversed columns": lambda r: text([row[::-1] for row in r]),
     "row numbers": lambda r: text([[str(n or ""), *row] for n, row in enumerate(r)]),
     "shuffled": lambda r: text(r[:1] + random.Random(0).sample(r[1:], len(r) - 1)),
+    "sorted by id": lambda r: text(r[:1] + sorted(r[1:], key=lambda row: row[1])),
     "repeated": lambda r: text(r + r[2:4]),
 }
 
@@ -221,6 +222,16 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
         file.truncate(5_000_000_000)
     with pytest.raises(InputError, match="the limit is 4,000,000,000"):
         load_recording(path)
+
+
+@pytest.mark.parametrize("between", ["", "\n\n", ",,,\n", "0,0,0,0\r"], ids=repr)
+def test_a_table_of_several_slices(read, between):
+    rows = [f"{n // 4},{n % 4},{n},{-n if n % 1000 != 999 else ''}\n" for n in range(240_000)]
+    recording = read("t,id,x,y\n" + "".join([*rows[:9], between, *rows[9:]]).rstrip())
+    x = np.array([n for n in range(240_000) if n % 1000 != 999])
+    assert_array_equal(recording.xy, np.column_stack([x, -x]))
+    assert_array_equal(recording.who, x % 4)
+    assert "no readable time" not in recording.summary()
 
 
 def test_parquet_and_compressed_text(read, tmp_path):

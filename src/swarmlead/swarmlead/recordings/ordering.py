@@ -8,6 +8,7 @@ from swarmlead.errors import InputError
 from swarmlead.recordings.arrow import to_arrow, to_numpy
 from swarmlead.recordings.recording import Recording, counted
 from swarmlead.recordings.samples import Samples
+from swarmlead.recordings.threads import in_threads, taken
 
 _DIGITS = re.compile(r"\d{1,18}")
 
@@ -25,7 +26,7 @@ def sort_names(samples: Samples) -> None:
         order = np.array(sorted(range(len(names)), key=keys.__getitem__))
     if (order[1:] < order[:-1]).any():
         samples.names = list(map(names.__getitem__, order.tolist()))
-        samples.who = np.argsort(order).astype(np.int32).take(samples.who)
+        samples.who = taken(np.argsort(order).astype(np.int32), samples.who)
 
 
 def by_frame(samples: Samples) -> Recording:
@@ -38,11 +39,15 @@ def by_frame(samples: Samples) -> Recording:
     if not (present := samples.present).all():
         samples.take(present)
     del key, present
+    starts = None
     if not (samples.times[1:] > samples.times[:-1]).all():
-        samples.take(_order(samples.times, len(times) * len(names)))
-        again = np.flatnonzero(samples.times[1:] == samples.times[:-1]) + 1
-        _drop_repeats(samples, again, times[samples.times[again] // len(names)])
-    starts = np.searchsorted(samples.times, np.arange(len(times) + 1) * len(names))
+        starts = _sort_on_grid(samples, len(times), len(names))
+        if starts is None:
+            samples.take(np.argsort(samples.times))
+            again = np.flatnonzero(samples.times[1:] == samples.times[:-1]) + 1
+            _drop_repeats(samples, again, times[samples.times[again] // len(names)])
+    if starts is None:
+        starts = np.searchsorted(samples.times, np.arange(len(times) + 1) * len(names))
     samples.times = times
     who, xy = np.asarray(samples.who, np.int32), np.column_stack([samples.x, samples.y])
     facts = samples.unit, samples.time_unit, samples.y_down, samples.source, tuple(samples.notes)
@@ -90,23 +95,39 @@ def _drop_repeats(samples: Samples, again: np.ndarray, times: np.ndarray) -> Non
 
 def _frames(times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct times, and each sample's place among them."""
-    if (times[1:] >= times[:-1]).all():
+    if not (falls := times[1:] < times[:-1]).any():
         firsts = np.concatenate([[0], np.flatnonzero(times[1:] != times[:-1]) + 1])
         return times[firsts], np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(times)))
+    run = int(falls.argmax()) + 1
+    if len(times) % run == 0 and (times.reshape(-1, run) == times[:run]).all():  # track by track
+        distinct, places = _frames(times[:run])
+        return distinct, np.tile(places, len(times) // run)
     some = times[np.random.default_rng(0).integers(len(times), size=100_000)]
     if len(times) < 100_000 or len(np.unique(some)) > 0.95 * len(some):
         return np.unique(times, return_inverse=True)
-    coded = to_arrow(times).dictionary_encode()  # with few distinct times, hashing beats a sort
-    distinct, places = np.unique(to_numpy(coded.dictionary), return_inverse=True)
-    return distinct, places.take(to_numpy(coded.indices, np.int32))
+    # With few distinct times, hashing beats a sort.
+    coded = in_threads(lambda half: to_arrow(half).dictionary_encode(), np.array_split(times, 2))
+    found = [to_numpy(half.dictionary) for half in coded]
+    distinct = np.unique(np.concatenate(found))
+    halves = [
+        taken(np.searchsorted(distinct, own).astype(np.int32), to_numpy(half.indices, np.int32))
+        for half, own in zip(coded, found, strict=True)
+    ]
+    return distinct, np.concatenate(halves, dtype=np.int64)
 
 
-def _order(key: np.ndarray, cells: int) -> np.ndarray:
-    """An order that sorts the keys, in one pass where they are distinct and fill their range."""
-    if cells <= 3 * len(key):
-        rows = np.full(cells, -1, np.int32)
-        rows[key] = np.arange(len(key), dtype=np.int32)
-        order = rows[rows >= 0]
-        if len(order) == len(key):
-            return order
-    return np.argsort(key)
+def _sort_on_grid(samples: Samples, frames: int, count: int) -> np.ndarray | None:
+    """Sort in one pass and return the frames' starts, if the cells are distinct and dense."""
+    key = samples.times
+    if frames * count > 3 * len(key):
+        return None
+    rows = np.full((frames, count), -1, np.int32)
+    rows.ravel()[key] = np.arange(len(key), dtype=np.int32)
+    filled = rows >= 0
+    starts = np.append(0, np.count_nonzero(filled, axis=1).cumsum())
+    if starts[-1] < len(key):
+        return None
+    order = rows[filled]
+    samples.who = np.broadcast_to(np.arange(count, dtype=np.int32), rows.shape)[filled]
+    samples.x, samples.y = taken(samples.x, order), taken(samples.y, order)
+    return starts

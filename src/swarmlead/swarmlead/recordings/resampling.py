@@ -10,6 +10,7 @@ from swarmlead.recordings.limits import check_size
 from swarmlead.recordings.ordering import by_track
 from swarmlead.recordings.recording import counted
 from swarmlead.recordings.samples import Samples
+from swarmlead.recordings.threads import in_threads
 
 GAP_IN_STEPS = 2.5  # bridges one lost sample, but not two
 _FEWEST_STEPS = 4  # from which an individual's own rate is known
@@ -22,6 +23,11 @@ def clocks_differ(samples: Samples) -> bool:
     """Whether individuals were sampled at other times, which is not the same as having gaps."""
     if samples.time_unit == "frames" or len(samples.names or ()) < 2:
         return False
+    count = len(samples.names or ())
+    if len(samples.who) % count == 0:
+        for grid in (samples.times.reshape(-1, count), samples.times.reshape(count, -1).T):
+            if (grid[0] == grid[0, 0]).all() and (grid == grid[:, :1]).all():
+                return False  # every frame is complete
     part = _excerpt(samples)
     by_track(part)
     who, (times, frame) = part.who, np.unique(part.times, return_inverse=True)
@@ -79,10 +85,8 @@ def resample(samples: Samples, rate: float | None, max_gap: float | None) -> Non
 
     ends = np.append(0, np.flatnonzero(~linked) + 1)
     ends = np.append(ends[np.diff(ends // _BLOCK, prepend=-1) > 0], len(who))
-    blocks = [
-        _on_ticks(samples, slice(first, last), onward, origin, step)
-        for first, last in itertools.pairwise(ends)
-    ]
+    spans = list(itertools.starmap(slice, itertools.pairwise(ends)))
+    blocks = in_threads(lambda rows: _on_ticks(samples, rows, onward, origin, step), spans)
     unit = f" {samples.time_unit}" if samples.time_unit else ""
     samples.notes.append(
         f"{counted(len(who), 'sample')} at {moments:,} times resampled to steps of {step:.6g}{unit}"

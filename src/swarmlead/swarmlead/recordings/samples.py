@@ -8,6 +8,7 @@ import numpy as np
 
 from swarmlead.errors import InputError
 from swarmlead.recordings.limits import check_size
+from swarmlead.recordings.threads import taken
 
 HEIGHT = "height set aside"
 
@@ -38,7 +39,7 @@ class Samples:
         """Reorder or select the rows, one array at a time to spare memory."""
         for name in ("who", "times", "x", "y"):
             values = getattr(self, name)
-            setattr(self, name, values[rows] if rows.dtype == bool else values.take(rows))
+            setattr(self, name, values[rows] if rows.dtype == bool else taken(values, rows))
 
     def keep(self, rows: np.ndarray) -> None:
         """Drop the other rows, and the names that only they had."""
@@ -58,9 +59,10 @@ def from_grid(
     kept = np.isfinite(x) & np.isfinite(y)
     kept[:, :1] = True  # so that a frame with nobody in it is still a frame
     check_size(np.count_nonzero(kept))
-    who = np.broadcast_to(np.arange(x.shape[1], dtype=np.int32), x.shape)[kept]
+    who = np.broadcast_to(np.arange(x.shape[1], dtype=np.int32), x.shape)
+    who, x, y = (grid.flatten() if kept.all() else grid[kept] for grid in (who, x, y))
     times = np.repeat(np.asarray(times, float), kept.sum(axis=1))
-    x, y = np.asarray(x[kept], float), np.asarray(y[kept], float)
+    x, y = np.asarray(x, float), np.asarray(y, float)
     return Samples(None if names is None else list(names), who, times, x, y, **facts)
 
 

@@ -13,7 +13,6 @@ from swarmlead.recordings.spreadsheet import original_text
 from swarmlead.recordings.tables import numbers
 from swarmlead.recordings.tables.numbers import BadCell
 
-NOT_UTF8 = "it is not UTF-8 text; in a spreadsheet, save it as 'CSV UTF-8'"
 _EVIDENCE = 100_000  # distinct cells of a column that are searched for its decimal mark
 
 
@@ -33,6 +32,7 @@ class Cells:
     decimal: str | None
     place: Callable[[int], str] = lambda row: f"row {row + 1:,}"
     separator: str = ","
+    owned: bool = False  # the columns are not a user's, so their memory can be handed on
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
@@ -49,7 +49,9 @@ class Cells:
         cells = self.columns[column]
         if not self.is_text(column):
             cells = cells if cells.type == pa.float64() else cells.cast("float64", safe=False)
-            return np.concatenate([np.empty(0), *map(to_numpy, cells.chunks)])
+            parts = list(map(to_numpy, cells.chunks))
+            is_ours = self.owned and len(parts) == 1 and parts[0].flags.writeable
+            return parts[0] if is_ours else np.concatenate([np.empty(0), *parts])
         text = self.text(column)
         rows = np.arange(len(text)) if wanted is None else np.flatnonzero(wanted)
         values = np.full(len(text), np.nan)
@@ -76,16 +78,14 @@ class Cells:
         )
         codes = np.concatenate([to_numpy(part, np.int32, len(texts)) for part in indices])
         texts += [""] * bool(cells.null_count)
-        joined = "\n".join(texts)
-        if "\ufffd" in joined:
-            raise InputError(NOT_UTF8)
-        names = list(map(str.strip, texts))
+        joined = "".join(texts)
+        names = texts if joined.isalnum() else list(map(str.strip, texts))
         if "'" in joined or '"' in joined:
             names = [
                 original_text(n[1:-1] if t[:2] == ' "' else n)
                 for n, t in zip(names, texts, strict=True)
             ]
-        if names == texts and not cells.null_count:
+        if (names is texts or names == texts) and not cells.null_count:
             return names, codes
         places: dict[str, int] = {}
         merged = np.array([places.setdefault(name, len(places)) for name in names], np.int32)

@@ -93,7 +93,7 @@ def _untimed_rows(cells: Cells, layout: Layout, timed: np.ndarray) -> list[str]:
     filled = np.zeros(len(rows), bool)
     for column in {place, layout.pairs[0].x, layout.pairs[-1].y}:
         texts = cells.columns[column].take(to_arrow(rows)).cast("string").to_pylist()
-        filled |= [bool(text and text.strip()) for text in texts]
+        filled |= [bool(text and text.strip() and text != "nan") for text in texts]
     rows = rows[filled]
     if not len(rows):
         return []

@@ -16,14 +16,17 @@ from swarmlead.errors import InputError
 from swarmlead.recordings.arrow import text_to_arrow
 from swarmlead.recordings.limits import MOST_SAMPLES, check_size
 from swarmlead.recordings.tables import numbers
-from swarmlead.recordings.tables.cells import NOT_UTF8, Cells
+from swarmlead.recordings.tables.cells import Cells
+from swarmlead.recordings.tables.slices import read_in_slices
 
 SEPARATORS = ",;\t| "
 COMPRESSED = (".gz", ".bz2", ".zst")
+_NOT_UTF8 = "it is not UTF-8 text; in a spreadsheet, save it as 'CSV UTF-8'"
 _HEAD_LINES = 120
 _HEAD_BYTES = (1 << 16, 1 << 20, 1 << 24)
 _ROWS_AT_ONCE = 1 << 16
 _LABEL = pa.dictionary(pa.int32(), pa.string())
+_ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:[\d:.]+(Z|[-+][\d:]+)?")
 Rows = list[list[str]]
 
 
@@ -45,7 +48,7 @@ class Head:
             if len(start) < size or len(lines) > (_HEAD_LINES if size < 1 << 20 else 12):
                 break
         if b"\0" in start:
-            raise InputError(f"it is in no format that swarmlead reads, or {NOT_UTF8}")
+            raise InputError(f"it is in no format that swarmlead reads, or {_NOT_UTF8}")
         self.lines = (lines if len(start) < size else lines[:-1])[:_HEAD_LINES]
         self._text = [line.decode("utf-8-sig", errors="replace") for line in self.lines]
         if not "".join(self._text).strip():
@@ -89,11 +92,12 @@ class TextTable:
         columns = None
         if mark := self._likely_mark(values):
             typed = {place: pa.float64() for place in values if self._looks_numeric(place)}
-            columns = self._by_arrow(as_text | typed | dict.fromkeys(labels, _LABEL), mark)
+            dated = {place: kind for place in values if (kind := self._iso_type(place))}
+            columns = self._by_arrow(as_text | typed | dated | dict.fromkeys(labels, _LABEL), mark)
             if columns and mark == "," and len(typed) < len(values):
                 self.decimal = self.decimal or "comma"
         columns = columns or self._by_arrow(as_text, None) or self._by_python(list(as_text))
-        cells = Cells(columns, self.header, values, self.decimal, self._place, self.separator)
+        cells = Cells(columns, self.header, values, self.decimal, self._place, self.separator, True)
         if not len(cells):
             raise InputError("it has a header but no rows")
         return cells
@@ -103,6 +107,10 @@ class TextTable:
 
     def _looks_numeric(self, place: int) -> bool:
         return all(map(numbers.readings, self._sample(place)[:3]))
+
+    def _iso_type(self, place: int) -> pa.DataType | None:
+        found = _ISO_TIME.fullmatch("".join(self._sample(place)[:1]))
+        return found and pa.timestamp("ns", "UTC" if found[1] else None)
 
     def _likely_mark(self, values: Sequence[int]) -> str | None:
         """The decimal mark for a first, quick try. None if the whole file must show it."""
@@ -141,9 +149,13 @@ class TextTable:
                 f"it is cut off in its last line, '{line[-60:]}'. Delete that line to read the rest"
             )
 
+    @property
+    def _start(self) -> int:
+        return sum(map(len, self.head.lines[: self.first]))
+
     def _data(self) -> pa.NativeFile:
         stream = _stream(self.head.path)
-        stream.read(sum(map(len, self.head.lines[: self.first])))
+        stream.read(self._start)
         return stream
 
     def _by_arrow(
@@ -155,10 +167,13 @@ class TextTable:
         if any(data_rows[0][len(self.header) :]):
             return None
         width = len(data_rows[0])
-        block = max(1 << 21, 512 * max(map(len, self.head.lines)))
+        longest = max(map(len, self.head.lines))
+        block = max(1 << 22, 2560 * longest)
         options = (
             pyarrow.csv.ReadOptions(
-                column_names=[str(place) for place in range(width)], block_size=min(block, 1 << 26)
+                column_names=[str(place) for place in range(width)],
+                block_size=min(block, 1 << 28),
+                use_threads=False,
             ),
             pyarrow.csv.ParseOptions(delimiter=self.separator, newlines_in_values=mark is None),
             pyarrow.csv.ConvertOptions(
@@ -172,13 +187,19 @@ class TextTable:
             re.search(rb"^ |  ", line) for line in self.head.lines[self.first :]
         ):
             return None
-        with suppress(pa.ArrowInvalid), self._data() as stream:
-            if self.head.path.suffix.lower() in COMPRESSED:
-                table = _within_limit(pyarrow.csv.open_csv(stream, *options))
+        with suppress(pa.ArrowInvalid):
+            if mark and self.head.path.suffix.lower() not in COMPRESSED:
+                columns = read_in_slices(
+                    self.head.path,
+                    self._start,
+                    longest,
+                    list(types.values()),
+                    lambda part: pyarrow.csv.read_csv(part, *options),
+                )
             else:
-                table = pyarrow.csv.read_csv(stream, *options)
-            check_size(len(table), "rows")
-            return dict(zip(types, table.columns, strict=True))
+                with self._data() as stream:
+                    columns = _within_limit(pyarrow.csv.open_csv(stream, *options)).columns
+            return dict(zip(types, columns, strict=True))
         return None
 
     def _lines(self) -> io.TextIOWrapper:
@@ -190,7 +211,10 @@ class TextTable:
         while batch := list(itertools.islice(rows, _ROWS_AT_ONCE)):
             check_size(count := count + len(batch), "rows")
             for place in places:
-                chunks[place].append(text_to_arrow([row[place] for row in batch]))
+                texts = [row[place] for row in batch]
+                if "\ufffd" in "".join(texts):
+                    raise InputError(_NOT_UTF8)
+                chunks[place].append(text_to_arrow(texts))
         return {place: pa.chunked_array(parts, pa.string()) for place, parts in chunks.items()}
 
     def _checked_rows(self, needed: int) -> Iterator[list[str]]:

@@ -91,9 +91,9 @@ def _from_numbers(values: np.ndarray, name: str) -> Times:
     if unit in PER_SECOND:
         return Times(values if unit == "s" else values / PER_SECOND[unit], "s")
     some = values[:: len(values) // 100_000 + 1]
-    some = np.unique(some[np.isfinite(some)])
-    if unit or not len(some):
+    if unit or not ((some > _LIKELY_SERIALS[0]) & (some < np.inf)).any():
         return Times(values, unit)
+    some = np.unique(some[np.isfinite(some)])
     low, high = some[0], some[max(len(some) - 2, 0)]  # the last may be a row of totals
     if _LIKELY_SERIALS[0] < low and high < _LIKELY_SERIALS[1] and _are_serial_days(some, name):
         seconds = (values - _SERIAL_OF_1970) * DAY
