@@ -26,6 +26,7 @@ class SimulatedFleet:
         self._ids = np.arange(self.trial.scenario.agents, dtype=np.uint32)
         self.names = robot_names(self._ids.tolist())
         self._send_state = node.publisher(wire.STATE)
+        self._send_commands: Callable[[wire.Commands], None]
         if per_robot:
             self._send_commands = _RobotTopics(node, self.names, self._on_state).send
         else:
@@ -94,5 +95,8 @@ class _RobotTopics:
         self._poses[robot], self._stamps[robot] = wire.read_pose(message.pose.pose), stamp
         if self._stamps.count(stamp) == robots:
             self._stamps = [-1] * robots
-            ids, valid = np.arange(robots, dtype=np.uint32), np.isfinite(self._poses).all(1)
+            ids, valid = (
+                np.arange(robots, dtype=np.uint32),
+                np.all(np.isfinite(self._poses), axis=1),
+            )
             self._on_state(wire.State(stamp, ids, self._poses, valid))

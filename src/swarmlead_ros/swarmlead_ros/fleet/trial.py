@@ -22,6 +22,9 @@ class Trial:
     Without an `arrival_percent`, neither arrival nor the time limit ends it.
     """
 
+    _started: float
+    _closest: float
+
     def __init__(
         self,
         scenario: Scenario,
