@@ -27,7 +27,7 @@ from swarmlead.observe.naming.verdict import Verdict, log_odds, probabilities, s
 
 Row = tuple[object, ...]
 Source = Callable[..., Case]
-RUNS, FEWER_RUNS = range(100), range(30)  # seeds; training takes none under a million
+RUNS, FEWER_RUNS, FEW_RUNS = range(100), range(30), range(20)  # training takes no such seeds
 
 
 def flock(seed: int, led: bool = True, noise: float = 0, **changes: Any) -> Case:
@@ -101,7 +101,7 @@ def with_bystanders(case: Case, seed: int) -> Case:
 def false_names() -> None:
     def row(name: str, source: Source) -> Row:
         named, odd = [], []
-        for seed in FEWER_RUNS:
+        for seed in FEW_RUNS:
             unled = source(seed, False)
             named.append(bool(identify(unled.recording).leaders))
             case = with_bystanders(source(seed) if seed % 2 else unled, seed)
@@ -111,11 +111,11 @@ def false_names() -> None:
 
     sources = {"flock": flock, "rally": rally, "`lab`": PAPERS["`lab`, safety filter on"]}
     measure.table(
-        f"Leaderless runs with a name; stalled / stray agents named; {len(FEWER_RUNS)} runs each",
+        f"Leaderless runs with a name; stalled / stray agents named; {len(FEW_RUNS)} runs each",
         ["swarm", "leaderless", *METHODS],
         (row(*pair) for pair in (sources | TEXTBOOK).items()),
     )
-    unheeded = (flock(seed, path="random", flock={"leader_radius": 0.001}) for seed in FEWER_RUNS)
+    unheeded = (flock(seed, path="random", flock={"leader_radius": 0.001}) for seed in FEW_RUNS)
     comparison("A flock that ignores its leader", [compared("ignored", unheeded)])
 
 
@@ -148,7 +148,7 @@ def invariance() -> None:
             identify(other).probability - identify(case.recording).probability[order]
         ).max()
 
-    changes = [change(one(seed)) for one in (PAPERS | TEXTBOOK).values() for seed in range(2)]
+    changes = [change(source(0)) for source in (PAPERS | TEXTBOOK).values()]
     measure.table(
         "Shuffled, mirrored, rotated, moved and scaled at once",
         ["runs", "largest change of a probability"],
@@ -159,7 +159,7 @@ def invariance() -> None:
 def live() -> None:
     def row(name: str) -> Row:
         exact = []
-        for seed in FEWER_RUNS:
+        for seed in FEW_RUNS:
             (recording, leaders, _), namer = PAPERS[name](seed, steps=500), LiveNamer()
             verdicts = [namer.update(*frame) for frame in recording.frames()]
             exact.append([set(verdicts[step].leaders) == set(leaders) for step in steps])
@@ -167,7 +167,7 @@ def live() -> None:
 
     steps = 100, 200, 300, 500
     measure.table(
-        f"`LiveNamer` names the leaders and nobody else, {len(FEWER_RUNS)} runs",
+        f"`LiveNamer` names the leaders and nobody else, {len(FEW_RUNS)} runs",
         ["swarm", *(f"step {step}" for step in steps)],
         map(row, list(PAPERS)[2:]),
     )
@@ -196,7 +196,7 @@ def hints() -> None:
         "First place right, with a simulated operator who is right 80% of the time",
         ["hints", *map(str, COUNTS)],
         [
-            *row("flock, 100 runs", map(flock, RUNS)),
+            *row("flock, 30 runs", map(flock, FEWER_RUNS)),
             *row("60 noisy steps of it, 200 runs", glimpses),
         ],
     )

@@ -29,7 +29,7 @@ from swarmlead.calibration.training import (
 from swarmlead.observe.naming.model import Model, shipped_model
 from swarmlead.observe.naming.verdict import Verdict, probabilities, tempered
 
-TRAINING_RUNS, RUNS = 6000, 100
+TRAINING_RUNS, RUNS = 4000, 80
 
 
 class Test(NamedTuple):

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from command_line import refusal, run_json
+from command_line import run_json
 from known_swarms import file_of
 from swarmlead import InputError, identify
 from swarmlead.calibration.cast import LEADER, Dice, Order
 from swarmlead.calibration.kinds import KINDS, Trial, damaged, draw_swarm
-from swarmlead.calibration.training import draw_examples
+from swarmlead.calibration.training import calibrate, draw_examples
 from swarmlead.observe.naming.model import SHIPPED, load_model
 
 
@@ -33,7 +33,8 @@ def test_examples_do_not_depend_on_the_workers():
 
 
 def test_calibrate_writes_a_model_that_identify_can_use(tmp_path):
-    assert "at least 100" in refusal("calibrate", "--out", tmp_path / "model.npz", "--runs", 5)
+    with pytest.raises(InputError, match="at least 100"):
+        calibrate(runs=5)
     assert run_json("calibrate", "--out", tmp_path / "model.npz", "--runs", 100)["runs"] == 100
     assert identify(file_of(), model=tmp_path / "model.npz").ranking[0][0] == "0"
 

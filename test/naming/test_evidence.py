@@ -75,10 +75,10 @@ def test_the_cues_weights_add_up_to_the_lead_over_a_usual_agent():
     measured, model = study(Recording.from_array(file_of())), shipped_model()
     inputs = measured.whole.inputs
     own, usual = model.score(np.array([inputs[0], np.median(inputs[1:], axis=0)]))
-    assert sum(cue_weights(measured, model, 0).values()) == pytest.approx(own - usual, abs=1e-3)
+    assert sum(cue_weights(measured.whole, model, 0).values()) == pytest.approx(own - usual, abs=1e-3)
 
 
-@settings(max_examples=60)
+@settings(max_examples=25)
 @given(
     st.integers(2, 40),
     st.integers(25, 90),

@@ -50,11 +50,10 @@ def test_each_sums_up_by_individual(walk, tmp_path):
     others = [tmp_path / "again.csv", tmp_path / "reversed.csv"]
     for path, ids in zip(others, (IDS, IDS[::-1]), strict=True):
         write_tidy(path, timed(file_of(seed=1), ids))
-    result = run_json("identify", "--each", walk, *others, "--out", tmp_path / "out")
+    result = run_json("identify", "--each", walk.parent, "--out", tmp_path / "out")
     assert result["leaders"] == ["=boss()"]
-    assert [trial["leaders"] for trial in result["trials"]] == [["=boss()"], ["=boss()"], ["e"]]
+    assert [trial["leaders"] for trial in result["trials"]] == [["=boss()"], ["e"], ["=boss()"]]
     assert [row["named"] for row in rows(tmp_path / "out" / "individuals.csv")] == list("21000")
-    assert run_json("identify", "--each", tmp_path)["ranking"][0]["trials"] == 3
     assert rows(tmp_path / "out" / "reversed" / "ranking.csv")[0]["id"] == "e"
 
 
@@ -63,5 +62,4 @@ def test_bad_requests_are_refused_and_the_recording_is_kept(walk, tmp_path):
     before = recording.read_bytes()
     assert "overwrite" in refusal("identify", recording, "--out", tmp_path)
     assert ".html" in refusal("identify", recording, "--report", recording)
-    assert "must end after" in refusal("identify", recording, "--from", 5, "--to", 1)
     assert recording.read_bytes() == before

@@ -1,6 +1,7 @@
 """Rebuild the naming model from simulated swarms."""
 
 import functools
+import itertools
 import warnings
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -98,7 +99,7 @@ def fit_model(
     with threadpool_limits(1):
         for fold in range(scorers):
             networks.append(_fit_scorer(lessons, folds[lessons.run] != fold, epochs, random))
-            unseen += [(examples[run], networks[-1]) for run in np.flatnonzero(folds == fold)]
+            unseen += [(one, networks[-1]) for one in itertools.compress(examples, folds == fold)]
             if progress:
                 progress(fold + 1, scorers)
         return Model(networks, *_fit_calibration(unseen, seed))
@@ -198,7 +199,9 @@ def _fit_odds(periods: Sequence[tuple[np.ndarray, np.ndarray]], seed: int) -> Ne
     classifier = MLPClassifier(
         (32,), alpha=0.01, batch_size=min(1024, len(leads)), learning_rate_init=0.005
     )
-    classifier.set_params(max_iter=max(25, 2_000_000 // len(leads)), random_state=seed % 2**32)
+    classifier.set_params(
+        max_iter=max(25, min(2_000_000 // len(leads), 100)), random_state=seed % 2**32
+    )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         classifier.set_params(tol=1e-5).fit(inputs.astype(np.float32), leads)

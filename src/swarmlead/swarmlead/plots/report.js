@@ -24,6 +24,7 @@ const quantile = (values, share) => Float64Array.from(values).sort()[Math.round(
 const brief = (value) => String(+value.toPrecision(3));
 const nameOf = (agent) => (trial.ids[agent].length > 13 ? `…${trial.ids[agent].slice(-12)}` : trial.ids[agent]);
 const shade = (percent) => `color-mix(in srgb, ${LEAD} ${percent}%, #eef4f9)`;
+const plotWidth = (svg) => Math.max(svg.clientWidth - MARGIN - 20, 60);
 const chanceOf = (period, agent) => trial.chances[period * trial.ids.length + agent];
 
 function roundNumber(most) {
@@ -43,7 +44,7 @@ function axis(svg, x, low, high, y, label) {
 // A chart on the recording's clock, with a cursor that follows the playback.
 function timeChart(id, height, draw) {
   const svg = emptied(id, height + 26), [start, end] = [trial.edges[0], trial.edges.at(-1)];
-  const width = svg.clientWidth - MARGIN - 20, x = (time) => MARGIN + (width * (time - start)) / (end - start);
+  const width = plotWidth(svg), x = (time) => MARGIN + (width * (time - start)) / (end - start);
   draw(svg, x);
   axis(svg, x, start, end, height, trial.timeUnit);
   const cursor = add(svg, "line", { y2: height, stroke: "black" });
@@ -108,7 +109,7 @@ function drawGraph() {
     ? "An arrow points to an agent that repeats another's turns and changes of speed. The strongest are shown; point at one for its delay."
     : "No agent repeats another's turns or changes of speed at a steady delay.";
   if (!links.length) return;
-  const latest = nodes.at(-1)[1] || 1, x = (lag) => MARGIN + ((svg.clientWidth - MARGIN - 20) * lag) / latest;
+  const latest = nodes.at(-1)[1] || 1, x = (lag) => MARGIN + (plotWidth(svg) * lag) / latest;
   const places = new Map(nodes.map(([agent, lag], row) => [agent, [x(lag), pitch * (row + 0.5)]]));
   const named = trial.ranking.slice(0, trial.named).map(([agent]) => agent);
   if (named.length && !named.some((agent) => places.has(agent))) {

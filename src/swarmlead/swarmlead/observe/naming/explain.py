@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from swarmlead.observe.naming.cues import FAMILIES, INPUT_FAMILIES
+from swarmlead.observe.naming.cues import FAMILIES, INPUT_FAMILIES, Cues
 from swarmlead.observe.naming.model import Model
 from swarmlead.observe.naming.tallies import TALLIES
 from swarmlead.observe.naming.verdict import Study
@@ -13,12 +13,22 @@ from swarmlead.observe.naming.verdict import Study
 _SPEAKS = 0.12  # a family is worth a phrase from this share of the favourable evidence
 
 
-def cue_weights(measured: Study, model: Model, agent: int) -> dict[str, float]:
+def explain(measured: Study, model: Model, agent: int) -> tuple[dict[str, float], list[str]]:
+    """Weights and phrases where the agent scores best, so that a spell in the lead shows."""
+    periods = zip(measured.periods, measured.evidence.periods(), strict=True)
+    cues, blocks = max(
+        ((cues, blocks) for cues, blocks in periods if cues and agent in cues.agents),
+        key=lambda period: model.score(period[0].inputs[period[0].agents == agent]).item(),
+    )
+    weights, totals = cue_weights(cues, model, agent), measured.evidence.totals[1, blocks]
+    return weights, _phrases(totals.sum(axis=0), agent, cues.agents[cues.agents != agent], weights)
+
+
+def cue_weights(cues: Cues, model: Model, agent: int) -> dict[str, float]:
     """How much each family of cues lifts the agent's score above a usual agent's.
 
     These are Shapley values, so they add up to the whole difference.
     """
-    cues = measured.whole
     row = int(np.searchsorted(cues.agents, agent))
     usual = np.median(np.delete(cues.inputs, row, axis=0), axis=0)
     count = len(FAMILIES)
@@ -31,11 +41,11 @@ def cue_weights(measured: Study, model: Model, agent: int) -> dict[str, float]:
     return dict(zip(FAMILIES, weights.tolist(), strict=True))
 
 
-def phrases(measured: Study, agent: int, weights: dict[str, float]) -> list[str]:
+def _phrases(
+    totals: np.ndarray, agent: int, others: np.ndarray, weights: dict[str, float]
+) -> list[str]:
     """What speaks for the agent, strongest first. Each phrase can follow "it"."""
-    totals = measured.evidence.totals[1].sum(axis=0)
     means = totals / np.maximum(totals[:, -1:], 1)
-    others = measured.whole.agents[measured.whole.agents != agent]
     excess = dict(zip(TALLIES, means[agent] - np.median(means[others], axis=0), strict=False))
     place = "keeps a place of its own in the group"
     if abs(excess["front of group"]) > 0.1:

@@ -10,7 +10,7 @@ import numpy as np
 
 from swarmlead.errors import InputError
 from swarmlead.observe.hints import Hint, check_hints
-from swarmlead.observe.naming.explain import cue_weights, phrases
+from swarmlead.observe.naming.explain import explain
 from swarmlead.observe.naming.influence import links_of
 from swarmlead.observe.naming.measures import Measures, measures_of
 from swarmlead.observe.naming.model import Model, load_model, shipped_model
@@ -85,10 +85,9 @@ class Naming(Verdict):
         """For those named or, if there are none, for the likeliest."""
         if not self._study:
             return []
-        weights = {one: cue_weights(self._study, self._model, one) for one in self._favourites}
         return [
-            Explanation(self.ids[agent], cues, phrases(self._study, agent, cues))
-            for agent, cues in weights.items()
+            Explanation(self.ids[agent], *explain(self._study, self._model, agent))
+            for agent in self._favourites
         ]
 
     @property

@@ -62,6 +62,7 @@ class LiveNamer:
         self._frames: deque[_Frame] = deque(maxlen=window)
         self._thread = ThreadPoolExecutor(1, "namer") if background else None
         self._hints: dict[str, Hint] = {}
+        self._verdict: Verdict | None = None
         self.reset()
 
     def reset(self) -> None:
@@ -158,7 +159,7 @@ class LiveNamer:
 
     def _adopt(self, estimate: _Estimate) -> None:
         self._estimate = estimate
-        self._verdict: Verdict | None = None
+        self._verdict = None
 
 
 def _estimate(frames: list[_Frame]) -> _Estimate:

@@ -45,8 +45,9 @@ def clean_tracks(recording: Recording) -> Tracks:
 
     A tick is the usual time from one sample of a track to its next.
     """
-    times, xy = (np.require(part, float, "CW") for part in (recording.times, recording.xy))
-    starts, who = recording.starts.astype(np.int64), np.require(recording.who, np.int32, "CW")
+    times, xy = (np.require(part, float, ["C", "W"]) for part in (recording.times, recording.xy))
+    starts = recording.starts.astype(np.int64)
+    who = np.require(recording.who, np.int32, ["C", "W"])
     intervals = _intervals(times, starts, who, len(recording.ids))
     tick = np.quantile(intervals, 0.5, method="lower", overwrite_input=True)
     del intervals
