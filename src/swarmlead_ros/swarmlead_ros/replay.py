@@ -78,12 +78,12 @@ class Replay(SwarmNode[Parameters]):
         self.get_logger().info(f"Read {recording.summary()}.")
         return recording
 
-    def _begin(self) -> None:
+    def _check_alone(self) -> None:
+        """Asked again and again, as discovery may be slow and a swarm may start later."""
         if self.count_publishers(self.resolve_topic_name(wire.STATE.name)) > 1:
             raise InputError(
                 f"a swarm is running in the namespace {self.get_namespace()}: replay in another"
             )
-        self.publisher(wire.NAMES)(self.frames.names)
 
     @property
     def _at_end(self) -> bool:
@@ -114,7 +114,8 @@ class Replay(SwarmNode[Parameters]):
 
     def _send_next(self) -> None:
         if not self.played:
-            self._begin()
+            self._check_alone()
+            self.publisher(wire.NAMES)(self.frames.names)
         frame, stamps = self.played % len(self.frames), self.frames.stamps
         self._state, self.played = self.frames.state(frame), self.played + 1
         self._publish()
@@ -144,6 +145,7 @@ class Replay(SwarmNode[Parameters]):
 
     def _repeat(self) -> None:
         """Send the frame again for nodes that joined late, and give up on silent ones."""
+        self._check_alone()
         waited, awaited = time.monotonic() - self._sent_at, self._awaited
         if awaited or self.settings.paused or self.over:
             self._publish()
