@@ -75,7 +75,9 @@ def test_the_cues_weights_add_up_to_the_lead_over_a_usual_agent():
     measured, model = study(Recording.from_array(file_of())), shipped_model()
     inputs = measured.whole.inputs
     own, usual = model.score(np.array([inputs[0], np.median(inputs[1:], axis=0)]))
-    assert sum(cue_weights(measured.whole, model, 0).values()) == pytest.approx(own - usual, abs=1e-3)
+    assert sum(cue_weights(measured.whole, model, 0).values()) == pytest.approx(
+        own - usual, abs=1e-3
+    )
 
 
 @settings(max_examples=25)
