@@ -60,7 +60,7 @@ def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
     own = inspect.signature(command, eval_str=True).parameters.values()
     parameters = [parameter for parameter in own if parameter.name != "reading"]
     for name, (kind, metavar, text) in _OPTIONS.items():
-        option = Annotated[kind | None, Option(metavar=metavar, help=text)]
+        option = Annotated[kind | None, Option(metavar=metavar, help=text)]  # type: ignore[valid-type]
         parameters.append(
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
         )

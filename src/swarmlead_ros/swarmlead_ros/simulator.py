@@ -103,7 +103,7 @@ class Simulator(SwarmNode[Parameters]):
         known = commands.ids < len(self._ids)
         self._obey(commands.ids[known], commands.stamp, commands.velocities[known])
 
-    def _obey(self, robots: ArrayLike, stamp: int, velocities: ArrayLike) -> None:
+    def _obey(self, robots: int | np.ndarray, stamp: int, velocities: ArrayLike) -> None:
         if self.settings.lockstep and stamp != self._step * self._step_length:
             self._lockstep.heard(_COMMANDS, self._step - 1)  # late, but alive: wait for it again
             return

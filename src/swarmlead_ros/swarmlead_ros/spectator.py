@@ -29,12 +29,13 @@ class Spectator(SwarmNode[Settings]):
         self.newest: wire.State | None = None
         self._frames: list[wire.State] = []
         self._seen, self._stride, self._closest = 0, 1, math.inf
-        for topic, attribute in (
-            (wire.NAMES, "names"),
-            (wire.STATUS, "status"),
-            (observer_wire.ADDRESS, "address"),
-            (observer_wire.LEADERS, "verdict"),
-        ):
+        kept: dict[str, wire.Topic[Any]] = {
+            "names": wire.NAMES,
+            "status": wire.STATUS,
+            "address": observer_wire.ADDRESS,
+            "verdict": observer_wire.LEADERS,
+        }
+        for attribute, topic in kept.items():
             self.subscribe(topic, functools.partial(setattr, self, attribute))
 
     def follow(self) -> None:

@@ -38,7 +38,7 @@ def follower_commands(scenario: Scenario, poses: Array, memory: Table | None = N
     seen, commands = _state(scenario, poses), new_table(2, len(poses))
     zones = physics.zones_of(scenario)
     commands[SPEED] = physics.cruise_speeds(scenario, len(poses))
-    near = _search(seen, np.isfinite(poses).all(1), zones.attraction_radius)
+    near = _search(seen, np.all(np.isfinite(poses), axis=1), zones.attraction_radius)
     compile_for(follow, scenario.follower_rule)(zones, seen, *near, commands)
     return _finish(scenario, commands, poses, memory)
 

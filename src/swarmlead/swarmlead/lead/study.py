@@ -30,11 +30,12 @@ SHARES = (4.0, 8.0, 12.0, 16.0, 20.0, 24.0)
 _QUICK_EVOLUTION: dict[str, Any] = {"generations": 25, "trials": 8}
 _MAX_TRIALS = 10_000
 _MAX_BYTES = 500_000_000
+Model = Literal["baseline", "ga", "cma"]
 
 
 @dataclass(frozen=True)
 class Job:
-    model: Literal["baseline", "ga", "cma"]
+    model: Model
     agents: int
     leaders: int
     repeat: int
@@ -98,11 +99,14 @@ def run_study(
     if not (1 <= repeats <= 100 and 1 <= trials <= _MAX_TRIALS):
         raise InputError(f"repeats must be from 1 to 100, and trials from 1 to {_MAX_TRIALS:,}")
     plans = {"ga": make_plan("ga", **({} if full else _QUICK_EVOLUTION)), "cma": make_plan("cma")}
-    models = ["baseline", *dict.fromkeys(make_plan(method).method for method in methods)]
+    models: list[Model] = ["baseline", *dict.fromkeys(make_plan(each).method for each in methods)]
     cells = dict.fromkeys(_cell(scenario, *each) for each in product(sizes, shares))
     if not cells:
         raise InputError("a study needs at least one size and one share")
-    jobs = [Job(m, *cell, n) for m, cell, n in product(models, cells, range(repeats))]  # type: ignore[arg-type]
+    jobs = [
+        Job(model, agents, leaders, repeat)
+        for model, (agents, leaders), repeat in product(models, cells, range(repeats))
+    ]
     settings = {"full": full, "trials": trials, "seed": seed, "scenario": scenario.describe()}
     check_writable(path)
     stored = Study("swarmlead-study", settings)

@@ -39,8 +39,9 @@ def plot_journey(
     draw_scene(axes, end)
     marks += axes.plot([], [], "o", ms=5, color=style.FOLLOWER, label="follower")
     if len(named):
-        ring = {"ms": 21, "mfc": "none", "mec": "black", "mew": 1.3, "zorder": 5}
-        marks += axes.plot(*end.positions[list(named)].T, "o", label="named by observer", **ring)
+        x, y = end.positions[list(named)].T
+        label = "named by observer"
+        marks += axes.plot(x, y, "o", ms=21, mfc="none", mec="k", mew=1.3, zorder=5, label=label)
     entries = [*marks, *legend_entries(end)]
     figure.legend(handles=entries, loc="outside lower center", ncols=len(entries), frameon=False)
     return figure
