@@ -15,14 +15,13 @@ RUN apt-get update \
 
 WORKDIR /opt/swarmlead/source
 
-# In a folder of their own, clear of apt's. Jazzy's messages are compiled against NumPy 1.26,
-# which newer releases of pyarrow accept when they are installed, but not when they are imported.
+# In a folder of their own, clear of apt's. Jazzy's messages are compiled against NumPy 1.26.
 COPY pyproject.toml ./
 RUN python3 -c "import tomllib; \
 print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['dependencies'], sep='\n')" \
         > requirements.txt \
     && python3 -m pip install --no-cache-dir --only-binary :all: --target /opt/swarmlead/python \
-        --requirement requirements.txt numpy==1.26.4 'pyarrow<23'
+        --requirement requirements.txt numpy==1.26.4
 
 COPY config config
 COPY launch launch
