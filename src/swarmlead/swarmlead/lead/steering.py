@@ -85,7 +85,7 @@ def lead(
     """Write the speed and turn that each member of `blocks` wants."""
     hidden, output = network
     units, one = len(hidden), splat(1)
-    for block in range(blocks.count[0]):
+    for block in range(blocks.used[0]):
         inputs = _inputs(goal, reach, seen, grid, blocks, block)
         pace, veer = splat(output[0, units]), splat(output[1, units])
         for unit in range(units):

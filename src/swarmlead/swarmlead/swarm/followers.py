@@ -37,7 +37,7 @@ def follow(
     nothing = add_where(
         zero > 0, 0, influence(Neighbour(zero, zero, zero, zero, zero, zero), zones)
     )
-    for block in range(blocks.count[0]):
+    for block in range(blocks.used[0]):
         members = blocks.members[block]
         sums = sweep(_add_influence, nothing, (influence, zones), seen, grid, blocks, block)
         x, y = steer(sums, zones)

@@ -34,7 +34,7 @@ class Grid(NamedTuple):
 class Blocks(NamedTuple):
     members: Indices  # (block, lane); a short block repeats its last member
     runs: Indices  # (block, run, start and end)
-    count: NDArray[np.int64]
+    used: NDArray[np.int64]
 
 
 def new_grid(seen: Table, agents: int) -> Grid:
@@ -130,7 +130,7 @@ def form_blocks(blocks: Blocks, grid: Grid, chosen: NDArray[np.bool_]) -> None:
                 blocks.runs[block, run, 0] = first[origin + low]
                 blocks.runs[block, run, 1] = first[origin + high]
             block += 1
-    blocks.count[0] = block
+    blocks.used[0] = block
 
 
 @inline

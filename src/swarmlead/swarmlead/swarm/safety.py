@@ -78,7 +78,7 @@ def keep_clear(
 ) -> None:
     """Brake and steer the members of `blocks`. Their commands are within `limits` already."""
     zero, one = splat(0), splat(1)
-    for block in range(blocks.count[0]):
+    for block in range(blocks.used[0]):
         members = blocks.members[block]
         x, y = gather(seen, X, members), gather(seen, Y, members)
         heading_x, heading_y = gather(seen, HEADING_X, members), gather(seen, HEADING_Y, members)
@@ -104,7 +104,7 @@ def keep_clear(
 def closest_pair(state: Table, grid: Grid, blocks: Blocks) -> float:
     """The least distance in `state` between a member of `blocks` and one of its candidates."""
     least = math.inf
-    for block in range(blocks.count[0]):
+    for block in range(blocks.used[0]):
         members, nearest = blocks.members[block], splat(math.inf)
         x, y = gather(state, X, members), gather(state, Y, members)
         for run in range(3):
