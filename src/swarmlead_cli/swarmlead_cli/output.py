@@ -28,7 +28,7 @@ def _plain(value: Any) -> Any:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """Yield a `progress(done, total)` callback: a bar on a terminal, a line now and then in a log."""
+    """Yield a `progress(done, total)` callback: a bar on a terminal, a few lines in a log."""
     if sys.stderr.isatty():
         from rich.console import Console
         from rich.progress import Progress
