@@ -12,6 +12,12 @@ from typing import Any
 import numba
 from numba.core import event
 
+from swarmlead.imports import without
+
+# It would load all of scipy.linalg, only to choose how to compile np.correlate.
+with without("scipy.linalg.cython_blas"):
+    import numba.np.arraymath
+
 _USER_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 _CACHE = Path(numba.config.CACHE_DIR or _USER_CACHE / "swarmlead")
 

@@ -1,5 +1,6 @@
 """The `swarmlead` command: finds the subcommands, and turns errors into messages."""
 
+import gc
 import importlib
 import json
 import logging
@@ -39,6 +40,7 @@ class _Notes(logging.Handler):
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
     log = logging.getLogger("swarmlead")
     log.setLevel(logging.INFO)
     log.handlers, log.propagate = [_Notes()], False
@@ -52,3 +54,5 @@ def main() -> None:
         if "--json" in sys.argv:
             print(json.dumps({"error": cause}))
         sys.exit(2)
+    finally:
+        gc.freeze()  # spares the exit a walk through all of Numba

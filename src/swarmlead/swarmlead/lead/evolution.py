@@ -1,11 +1,9 @@
 """Two searches over weights. `ask` gives candidates, and `tell` takes their costs."""
 
-import sys
-import warnings
-from types import ModuleType
-
 import numpy as np
 from numpy.typing import NDArray
+
+from swarmlead.imports import without
 
 Array = NDArray[np.float64]
 
@@ -35,24 +33,13 @@ class PaperEvolution:
         self._population = np.vstack([parents, mutants])
 
 
-def _import_cma() -> ModuleType:
-    """Without its optional plots and statistics, whose import is a quarter of a usual training."""
-    hidden = {"matplotlib", "scipy.stats"} - sys.modules.keys()
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # that they are missing
-            import cma
-    finally:
-        for name in hidden:
-            sys.modules.pop(name, None)
-    return cma
-
-
 class CovarianceAdaptation:
     """CMA-ES. Its favourite is the mean of its distribution, which averages out lucky episodes."""
 
     def __init__(self, size: int, start: Array | None, population: int, step: float, seed: int):
+        with without("matplotlib", "scipy.stats"):  # a quarter of a usual training's time
+            import cma
+
         random = np.random.default_rng(seed)
         options = {
             "popsize": population,
@@ -61,7 +48,7 @@ class CovarianceAdaptation:
             "signals_filename": "",
             "verbose": -9,
         }
-        self._search = _import_cma().CMAEvolutionStrategy(
+        self._search = cma.CMAEvolutionStrategy(
             np.zeros(size) if start is None else start, step, options
         )
         self._asked: list[Array] = []
