@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
+from std_msgs.msg import String
 
 from ros_graph import PATIENCE, running
 from swarmlead_ros import wire
@@ -100,6 +101,14 @@ def test_a_leader_uses_only_the_goal_and_the_robots_in_its_range():
         assert answer(3, (-0.2, 0, 0), (0.1, 0, 0), valid=(True, True, False)) == usual
         assert answer(4, near=(0.2, 0.1, 0), far=(0.51, 0, 0)) != usual
         assert answer(5, (-0.2, 0, 0), (0.51, 0, 0), valid=(True, False, True)) == [0, 0]
+
+
+def test_a_broken_latched_message_does_not_hide_the_good_one():
+    with running() as probe:
+        probe.publisher(wire.NAMES)({0: "ada"})
+        names = probe.collect(wire.NAMES)
+        probe.create_publisher(String, wire.NAMES.name, wire.LATCHED).publish(String())
+        assert probe.wait(lambda: names, seconds=20) == [{0: "ada"}]
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,8 @@ class SwarmNode(Node, Generic[P]):
             except InputError as error:
                 self.warn(f"Ignored a message on {topic.name}: {error}")
 
-        self.create_subscription(topic.message, topic.name, receive, qos or topic.qos)
+        usual = wire.LATCHED_READER if topic.qos is wire.LATCHED else topic.qos
+        self.create_subscription(topic.message, topic.name, receive, qos or usual)
 
     def watch_swarm(self, callback: Callable[[wire.State], object], every_frame: bool) -> None:
         """Call back once for each stamp of the swarm's state.

@@ -31,6 +31,8 @@ STOP, ARM, ANCHOR = "fleet/stop", "fleet/arm", "fleet/anchor"
 NEWEST = QoSProfile(depth=1)
 QUEUED = QoSProfile(depth=128)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+# A late joiner is sent each publisher's last message at once; a bad one must not oust the good.
+LATCHED_READER = QoSProfile(depth=4, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 Array = NDArray[np.float64]
 T = TypeVar("T")
