@@ -1,4 +1,4 @@
-"""The graph through 100,000 steps of crashes, clock jumps and broken messages; ten minutes."""
+"""The graph through 100,000 steps of crashes, clock jumps and broken messages; half an hour."""
 
 import argparse
 import sys

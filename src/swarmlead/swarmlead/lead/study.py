@@ -71,7 +71,7 @@ def pooled(repeats: list[Result]) -> Evaluation:
     """The trials of all repeats together, as the paper reports them."""
     parts = [(each.errors, each.reached, each.leader_speeds) for each in repeats]
     errors, reached, speeds = np.hstack(parts)
-    return Evaluation(errors, reached, speeds, np.full_like(errors, np.inf))
+    return Evaluation(errors, reached, speeds, np.full(len(errors), np.inf))
 
 
 def run_study(
