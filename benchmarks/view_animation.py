@@ -19,7 +19,7 @@ from ros_graph import running
 from view_browser import Tab, address, chromium
 
 WINDOW = {"width": 1240, "height": 600}
-PICTURES, COLOURS = 90, 48
+PICTURES, COLOURS = 60, 48
 
 
 def film() -> list[tuple[float, bytes]]:
