@@ -70,7 +70,7 @@ def by_interface(folder: Path) -> Rows:
         run = swarmlead.simulate(steps=steps)
         swarmlead.write_tidy(folder / "run.csv", run.recording(), heading=run.poses[..., 2])
 
-    quick = {"methods": "cma", "sizes": 50, "shares": 8, "trials": 10}
+    quick = {"methods": "cma", "sizes": 50, "shares": 4, "trials": 10}
     jobs = {
         f"simulate rally --out {folder / 'run.csv'} --steps": (simulate, (200, 20_000, 200_000)),
         "evaluate --trials": (lambda trials: swarmlead.evaluate(trials=trials), (1, 100, 1000)),
@@ -90,7 +90,7 @@ def by_interface(folder: Path) -> Rows:
     options = [part for key, value in quick.items() for part in (f"--{key}", value)]
     python = measure.call(
         lambda: swarmlead.run_study(
-            folder / "a", methods=["cma"], sizes=[50], shares=[8], trials=10
+            folder / "a", methods=["cma"], sizes=[50], shares=[4], trials=10
         ),
         1,
     )
