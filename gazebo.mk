@@ -11,7 +11,7 @@ GAZEBO_MISSING := $(strip $(foreach name,$(GAZEBO_PACKAGES), \
 .PHONY: gazebo test-gazebo
 
 test-gazebo: setup gazebo
-	SWARMLEAD_GAZEBO=$(GAZEBO) $(BIN)/python -m pytest -m gazebo test/gazebo $(ARGS)
+	SWARMLEAD_GAZEBO="$$(realpath $(GAZEBO))" $(BIN)/python -m pytest -m gazebo test/gazebo $(ARGS)
 
 # `create` would wipe an environment that is already there.
 gazebo: $(if $(GAZEBO_MISSING),$(MICROMAMBA))
