@@ -124,9 +124,13 @@ class Lab:
         return 100 * np.mean(distances <= self.status["goal_radius"])
 
     def wait_until_standing(self, rows, seconds=0.6):
-        """Return when the last of these robots came to rest."""
-        truth, rows = self.truth, list(rows)
-        self.wait(lambda: (truth["seen_at"] - truth["moved_at"])[rows].min() > seconds, seconds=20)
+        """See these robots stand for `seconds` from now on, and return when the last stopped."""
+        truth, rows, began = self.truth, list(rows), time.monotonic()
+
+        def rested():
+            return (truth["seen_at"] - np.maximum(truth["moved_at"], began))[rows].min()
+
+        self.wait(lambda: rested() > seconds, seconds=20)
         return truth["moved_at"][rows].max()
 
     def set_off(self, goal=(3.5, 2.5)):

@@ -76,7 +76,7 @@ class Robot(Node):
             was_moving, until = body.moving, min(self._rolled_at + _SLICE, now)
             body.roll(until - self._rolled_at)
             self._rolled_at = until
-            if was_moving:
+            if was_moving or body.moving:
                 truth["moved_at"] = until
         if truth["carry"]:
             body.pose, truth["carry"], self._fixed_at = tuple(truth["carry_to"].tolist()), 0, None
