@@ -33,8 +33,9 @@ def network_of(policy: Policy) -> Network:
 
 @inline
 def _add_neighbour(sums: tuple[Values, ...], other: Neighbour, reach: float) -> tuple[Values, ...]:
-    x, y = other.distance * other.toward_x, other.distance * other.toward_y
-    return add_where(other.distance < reach, sums, (1.0, x, y, other.heading_x, other.heading_y))
+    in_range = (other.squared_distance > 0) & (other.squared_distance < reach**2)
+    terms = (1.0, other.offset_x, other.offset_y, other.heading_x, other.heading_y)
+    return add_where(in_range, sums, terms)
 
 
 @inline

@@ -34,9 +34,8 @@ def follow(
 ) -> None:
     """Write the turn that each member of `blocks` wants."""
     zero = splat(0)
-    nothing = add_where(
-        zero > 0, 0, influence(Neighbour(zero, zero, zero, zero, zero, zero), zones)
-    )
+    nobody = Neighbour(zero, zero, zero, zero, zero, zero, zero, zero, zero)
+    nothing = add_where(zero > 0, 0, influence(nobody, zones))
     for block in range(blocks.used[0]):
         members = blocks.members[block]
         sums = sweep(_add_influence, nothing, (influence, zones), seen, grid, blocks, block)

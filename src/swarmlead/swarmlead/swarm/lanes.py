@@ -1,4 +1,4 @@
-"""`Lanes`: a Numba type that holds one float32 for each of 16 agents.
+"""`Lanes`: a Numba type that holds one float32 for each of 8 or 16 agents.
 
 Operators and a few NumPy functions act on all lanes in one SIMD instruction. Left to itself,
 the compiler keeps the sums over neighbours in memory, and gives up on most users' rules.
@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import config, types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import (
     intrinsic,
     lower_builtin,
@@ -23,7 +24,9 @@ from numba.extending import (
     type_callable,
 )
 
-WIDTH = 16
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+WIDEST = 16
+WIDTH = WIDEST if "+avx512f" in _FEATURES else 8  # one register; Numba caches by these features
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 _BOOLS = ir.VectorType(ir.IntType(1), WIDTH)
 _INDEX = ir.IntType(32)
@@ -188,7 +191,7 @@ def scatter(typing: Any, table: Any, row: Any, columns: Any, value: Any) -> Any:
 def _reduction(combine: Callable[..., Any]) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         value = values[0]
-        for shift in (8, 4, 2, 1):
+        for shift in (WIDTH >> halvings for halvings in range(1, WIDTH.bit_length())):
             order = ir.VectorType(_INDEX, WIDTH)([lane ^ shift for lane in range(WIDTH)])
             value = combine(builder, value, builder.shuffle_vector(value, value, order))
         return builder.extract_element(value, _INDEX(0))
@@ -220,7 +223,7 @@ def add_where(typing: Any, condition: Any, sums: Any, terms: Any) -> Any:
         )
         new = cgutils.unpack_tuple(builder, context.cast(builder, values[2], terms, result))
         added = [
-            builder.select(values[0], builder.fadd(a, b, flags=_FLAGS), a)
+            builder.fadd(a, builder.select(values[0], b, _FLOATS(None)), flags=_FLAGS)
             for a, b in zip(old, new, strict=True)
         ]
         return context.make_tuple(builder, result, added)

@@ -146,6 +146,7 @@ def sweep(
     """Apply `total = fold(total, other, constants)` for each of a block's candidates.
 
     An agent's distance to itself, or to one without a position, is NaN and so fails every test.
+    Its squared distance to itself is 0.
     """
     members, others = blocks.members[block], grid.candidates
     x, y = gather(seen, X, members), gather(seen, Y, members)
@@ -167,4 +168,7 @@ def _neighbour(dx: Values, dy: Values, others: Table, at: int) -> Neighbour:
         splat(others[HEADING_X, at]),
         splat(others[HEADING_Y, at]),
         splat(others[RADIUS, at]),
+        dx,
+        dy,
+        squared,
     )

@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from swarmlead.swarm.lanes import WIDTH, inline, load, store
+from swarmlead.swarm.lanes import WIDEST, WIDTH, inline, load, store
 from swarmlead.swarm.state import Table, X, Y, stage
 
 _POOL_BITS = 16
@@ -13,7 +13,7 @@ _POOL_BITS = 16
 @functools.cache
 def normal_pool() -> Table:
     """Standard normal draws. Reading them at hashed offsets costs far less than drawing anew."""
-    draws = np.random.default_rng(0).standard_normal((1, 2**_POOL_BITS + WIDTH))
+    draws = np.random.default_rng(0).standard_normal((1, 2**_POOL_BITS + WIDEST))
     return ((draws - draws.mean()) / draws.std()).astype(np.float32)
 
 
@@ -34,6 +34,7 @@ def sense(state: Table, seen: Table, noise: float, pool: Table, seed: int, step:
         for at in range(0, state.shape[1], WIDTH):
             value = load(state, row, at)
             if row in (X, Y):
-                key = _mix(key)
-                value = value + noise * load(pool, 0, key >> np.uint64(64 - _POOL_BITS))
+                key = key if at % WIDEST else _mix(key)  # the same draws at any width
+                first = np.int64(key >> np.uint64(64 - _POOL_BITS))
+                value = value + noise * load(pool, 0, first + at % WIDEST)
             store(seen, row, at, value)

@@ -28,6 +28,10 @@ class Neighbour(NamedTuple):
     heading_x: Values
     heading_y: Values
     radius: Values
+    # These are ready sooner, as they need no square root.
+    offset_x: Values
+    offset_y: Values
+    squared_distance: Values
 
 
 class Zones(NamedTuple):
@@ -60,21 +64,26 @@ class FollowerRule:
     identity: str = field(default_factory=lambda: uuid.uuid4().hex, repr=False)
 
 
+def _is_near(other: Neighbour, zones: Zones) -> Values:
+    return other.squared_distance < zones.repulsion_radius**2
+
+
 def zonal_influence(other: Neighbour, zones: Zones) -> tuple[Values, Values]:
     """Away from the near, along with the middling, toward the far."""
-    near = other.distance < zones.repulsion_radius
-    far = other.distance >= zones.orientation_radius
+    near = _is_near(other, zones)
+    radial = near | (other.squared_distance >= zones.orientation_radius**2)
     pull = np.where(near, -zones.repulsion_weight, zones.attraction_weight)
+    weight = np.where(radial, pull, zones.orientation_weight)
     return (
-        np.where(near | far, pull * other.toward_x, zones.orientation_weight * other.heading_x),
-        np.where(near | far, pull * other.toward_y, zones.orientation_weight * other.heading_y),
+        weight * np.where(radial, other.toward_x, other.heading_x),
+        weight * np.where(radial, other.toward_y, other.heading_y),
     )
 
 
 def priority_influence(other: Neighbour, zones: Zones) -> tuple[Values, ...]:
     """The zonal terms, those of the near alone, and a count of the near."""
     x, y = zonal_influence(other, zones)
-    near = np.where(other.distance < zones.repulsion_radius, 1.0, 0.0)
+    near = np.where(_is_near(other, zones), 1.0, 0.0)
     return x, y, near * x, near * y, near
 
 

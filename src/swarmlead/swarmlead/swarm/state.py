@@ -18,7 +18,7 @@ stage = kernel(_nrt=False)
 
 
 def new_table(rows: int, agents: int) -> Table:
-    """Zeros, padded to whole lanes and aligned to the processor's cache lines."""
+    """Zeros, padded and aligned to whole lanes."""
     columns = -(-agents // WIDTH) * WIDTH
     size = rows * columns
     spare = np.zeros(size + WIDTH, np.float32)
