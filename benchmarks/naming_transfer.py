@@ -20,6 +20,7 @@ from swarmlead.calibration.cast import Dice
 from swarmlead.calibration.kinds import KINDS, draw_trial
 from swarmlead.calibration.training import (
     LEADS,
+    RUNS,
     TESTING,
     Example,
     draw_examples,
@@ -29,7 +30,7 @@ from swarmlead.calibration.training import (
 from swarmlead.observe.naming.model import Model, shipped_model
 from swarmlead.observe.naming.verdict import Verdict, probabilities, tempered
 
-TRAINING_RUNS, RUNS = 4000, 80
+TEST_RUNS = 300
 
 
 class Test(NamedTuple):
@@ -40,7 +41,7 @@ class Test(NamedTuple):
 
 def draw_tests(kind: str) -> Iterator[Test]:
     """Runs as hard as those of training: short, noisy and damaged ones are among them."""
-    for index in range(RUNS):
+    for index in range(TEST_RUNS):
         trial = draw_trial(Dice(TESTING, list(KINDS).index(kind), index), kind)
         leaders = [str(track) for track in np.flatnonzero(trial.shares() >= LEADS)]
         simple = simple_answers(Case(trial.recording(), leaders)) if leaders else []
@@ -59,7 +60,7 @@ def rows(examples: Sequence[Example]) -> Iterator[tuple[object, ...]]:
     figures, pooled = [], []
     for kind in KINDS:
         tests = list(draw_tests(kind))
-        model = fit_model([example for example in examples if example.kind != kind], scorers=1)
+        model = fit_model([example for example in examples if example.kind != kind])
         left_out, shipped = ([answer(m, test) for test in tests] for m in (model, shipped_model()))
         led = [
             [one.first for one in (theirs, ours, *test.simple)]
@@ -84,9 +85,9 @@ def main(examples: Sequence[Example] = ()) -> None:
     first = ["shipped model", "left out", *METHODS[1:]]
     with threadpool_limits(1):
         measure.table(
-            f"First place right, and leaderless runs with a name; {RUNS} runs of each kind",
+            f"First place right, and leaderless runs with a name; {TEST_RUNS} runs of each kind",
             ["kind", *first, "false name: shipped", "left out", "calibration error, left out"],
-            rows(examples or draw_examples(TRAINING_RUNS)),
+            rows(examples or draw_examples(RUNS)),
         )
 
 
