@@ -27,8 +27,9 @@ benchmark: setup
 
 setup: .venv/.ready
 
+# An exact sync takes the rclpy wheels' inner metadata for strays, and removes their files.
 .venv/.ready: pyproject.toml | $(UV)
-	$(UV) sync --quiet --python '>=3.10,<3.15'
+	$(UV) sync --quiet --inexact --python '>=3.10,<3.15'
 	touch .venv/COLCON_IGNORE $@
 
 # Debian and Ubuntu ship Python without venv or pip; the last resort needs neither.
