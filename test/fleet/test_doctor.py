@@ -11,7 +11,9 @@ import pytest
 import rclpy
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, Twist, TwistStamped
 from nav_msgs.msg import Odometry
+from rcl_interfaces.srv import ListParameters
 from rclpy.context import Context
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data as best_effort
 from rclpy.signals import SignalHandlerOptions
@@ -81,6 +83,26 @@ class Ward:
             watchdog.create_subscription(Twist, "cmd_vel_request", print, best_effort)
         return base
 
+    def answer_after(self, robot, seconds):
+        """Serve the watchdog's parameters, as if over a link that takes so long."""
+        node, done = self.node(robot, "link"), threading.Event()
+
+        def respond(_, response):
+            time.sleep(seconds)
+            return response
+
+        node.create_service(ListParameters, "watchdog/list_parameters", respond)
+        executor = SingleThreadedExecutor(context=node.context)
+        executor.add_node(node)
+
+        def serve():
+            while not done.is_set():
+                executor.spin_once(0.1)
+
+        (thread := threading.Thread(target=serve)).start()
+        self._stack.callback(thread.join)
+        self._stack.callback(done.set)
+
     def publish(self, done):
         tick = 0
         while not done.wait(0.04):
@@ -97,6 +119,7 @@ def admit(ward):
         return lambda: message
 
     ward.robot("well")
+    ward.answer_after("well", 0.0)
     ward.robot("unguarded", guarded=False)
     ward.robot("Absent")
     ward.robot("deaf", listens=False)
@@ -106,6 +129,7 @@ def admit(ward):
     ward.robot("twins")
     ward.robot("late", clock=-90 * 86_400)
     ward.robot("slow", every=10)
+    ward.answer_after("slow", 0.3)
     ward.robot("picky", qos=best_effort, frame="odom")
     ward.node("picky", "gui").create_subscription(Odometry, "odom", print, 10)
     ward.robot("runaway", speed=0.2)
@@ -128,7 +152,9 @@ def heard():
         stack.callback(done.set)
         for seconds in (3, 10, 30):  # discovery takes longer on a busy machine
             found = survey(ROSTER, ward.namespace, seconds)
-            if len(found.robots[7].poses["odometry"].readings) > 3:
+            well, slow = found.robots[0], found.robots[7]
+            counted = slow.poses["odometry"].readings, slow.round_trips, well.round_trips
+            if min(map(len, counted)) > 3:
                 break
         return found
 
@@ -150,6 +176,7 @@ def heard():
         ("picky", "warning", "qos", "gui cannot receive"),
         ("unlatched", "error", "qos", "transient-local"),
         ("slow", "error", "rate", "needs 10 Hz"),
+        ("slow", "error", "delay", "the safety filter allows for 0.1 s"),
         ("y_up", "error", "pose", "z up"),
         ("swapped", "warning", "place", "not at its start"),
         ("wrong_type", "error", "type", "is Odometry, but mocap is PoseStamped"),
@@ -163,9 +190,21 @@ def test_each_fault_is_found_with_what_to_do(heard, robot, level, check, words):
 
 
 def test_a_well_robot_has_no_finding(heard):
-    busy = ("rate", "clock")  # which a busy machine can cause
+    busy = ("rate", "clock", "delay")  # which a busy machine can cause
     assert not [f for f in examine(ROSTER, heard) if "well" in f.robots and f.check not in busy]
     assert vital_signs(ROSTER, heard)[0]["cmd_vel"] == "TwistStamped"
+
+
+def test_only_a_link_that_is_always_slow_is_reported(heard):
+    def is_reported(*trips):
+        robots = [dataclasses.replace(heard.robots[0], round_trips=trips), *heard.robots[1:]]
+        findings = examine(ROSTER, dataclasses.replace(heard, robots=robots))
+        return any("well" in each.robots and each.check == "delay" for each in findings)
+
+    assert heard.robots[0].round_trips
+    assert is_reported(0.2, 0.15, 0.3)
+    assert not is_reported(0.9, 0.05, 0.3)
+    assert not is_reported(0.9)
 
 
 def test_best_effort_odometry_with_a_bare_frame_is_heard(heard):

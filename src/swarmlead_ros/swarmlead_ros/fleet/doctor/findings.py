@@ -9,6 +9,7 @@ import numpy as np
 from swarmlead.lead.control import percent_reached
 from swarmlead.lead.policy import load_policy
 from swarmlead_ros.fleet.doctor.robot_findings import (
+    WIFI,
     Finding,
     clock_offset,
     examine_robot,
@@ -21,6 +22,7 @@ from swarmlead_ros.fleet.doctor.survey import Survey
 from swarmlead_ros.fleet.roster import Roster, misplaced
 
 _CREATE3_NODES = 60  # its log complains at 66, and it is overloaded near 78
+_FEWEST_TRIPS = 3  # the first may wait for discovery
 _DISCOVERY_SERVER = "use a Fast DDS discovery server in place of simple discovery"
 
 
@@ -29,7 +31,7 @@ def examine(roster: Roster, survey: Survey) -> list[Finding]:
     findings = [*_roster(roster), *_absent(roster, survey), *_network(roster, survey)]
     for robot, sighting in zip(roster.robots, survey.robots, strict=True):
         findings += examine_robot(roster, robot, sighting, survey.nodes)
-    findings += _places(roster, survey)
+    findings += [*_delays(roster, survey), *_places(roster, survey)]
     merged: dict[Finding, tuple[str, ...]] = {}
     for finding in findings:
         key = finding._replace(robots=())
@@ -125,6 +127,20 @@ def _network(roster: Roster, survey: Survey) -> Iterator[Finding]:
             yield Finding(
                 "warning", "frames", f"share the frame '{frame}' on /tf", advice, (*names,)
             )
+
+
+def _delays(roster: Roster, survey: Survey) -> Iterator[Finding]:
+    scenario = roster.load_scenario()
+    allowed = scenario.sensing.delay * scenario.scale.seconds
+    for name, sighting in zip(roster.names, survey.robots, strict=True):
+        trips = sighting.round_trips
+        if len(trips) >= _FEWEST_TRIPS and min(trips) > allowed:
+            problem = (
+                f"its link takes {min(trips):.2f} s there and back, but the safety filter allows "
+                f"for {allowed:g} s"
+            )
+            advice = f"{WIFI} Or raise the scenario's sensing.delay."
+            yield Finding("error", "delay", problem, advice, (name,))
 
 
 def _places(roster: Roster, survey: Survey) -> Iterator[Finding]:

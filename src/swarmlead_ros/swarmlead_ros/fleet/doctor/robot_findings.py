@@ -33,7 +33,7 @@ _SOURCE_ADVICE = {
     "mocap": "Start vrpn_mocap, and name the rigid body after the robot or give its 'topic'.",
     "amcl": "Start AMCL in the robot's namespace, and give it an initial pose.",
 }
-_WIFI = "Use a 5 GHz network of the fleet's own, switch off Wi-Fi power saving and stop cameras."
+WIFI = "Use a 5 GHz network of the fleet's own, switch off Wi-Fi power saving and stop cameras."
 
 
 class Finding(NamedTuple):
@@ -170,10 +170,10 @@ def _timing(topic: Topic) -> Iterator[Finding]:
     gap = max((later - earlier for earlier, later in pairwise(topic.arrivals)), default=0.0)
     if (rate := rate_of(topic)) < _LEAST_RATE:
         problem = f"{topic.name} comes at {rate:.1f} Hz, but needs {_LEAST_RATE:g} Hz"
-        yield Finding("error", "rate", problem, _WIFI)
+        yield Finding("error", "rate", problem, WIFI)
     elif gap > STALE_SECONDS:
         problem = f"{topic.name} pauses for over {STALE_SECONDS:g} s, which stops the robot"
-        yield Finding("warning", "rate", problem, _WIFI)
+        yield Finding("warning", "rate", problem, WIFI)
     if abs(offset := clock_offset(topic) or 0.0) > _CLOCK_SECONDS:
         size = f"{abs(offset) / 86_400:.0f} days" if abs(offset) > 2e5 else f"{abs(offset):.1f} s"
         problem = f"its clock is {size} {'ahead' if offset > 0 else 'behind'}"

@@ -8,17 +8,19 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import rclpy
+from rcl_interfaces.srv import ListParameters
 from rclpy.context import Context
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
 
 from swarmlead.errors import InputError
-from swarmlead_ros.fleet.links import PoseReader, Reading
+from swarmlead_ros.fleet.links import PoseReader, Reading, Unwatched
 from swarmlead_ros.fleet.roster import ROS_NAME, Roster
-from swarmlead_ros.watchdog import OUTPUT, REQUEST
+from swarmlead_ros.watchdog import NAME, OUTPUT, REQUEST
 
 _POLL_SECONDS = 0.02
+_ECHO_SECONDS = 0.25
 _QUEUE = 50
 _ENOUGH_SECONDS = 2.0  # of hearing everyone, after which there is no need to wait
 
@@ -50,6 +52,7 @@ class Sighting:
     poses: dict[str, Topic]
     output: Topic
     request: Topic
+    round_trips: list[float] = field(default_factory=list)  # to its watchdog, in seconds
 
     @property
     def topics(self) -> list[Topic]:
@@ -110,6 +113,7 @@ def _listen(node: Node, robots: list[Sighting], seconds: float) -> None:
         for robot in robots
         for source, topic in robot.poses.items()
     ]
+    echoes = [_Echo(node, robot) for robot in robots]
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
@@ -117,10 +121,32 @@ def _listen(node: Node, robots: list[Sighting], seconds: float) -> None:
             for reading in reader.take():
                 topic.readings.append(reading)
                 topic.arrivals.append(time.time())
+        for echo in echoes:
+            echo.poll()
         if all(topic.readings for topic, _ in readers) and all(
             node.count_publishers(robot.output.name) for robot in robots
         ):
             deadline = min(deadline, time.monotonic() + _ENOUGH_SECONDS)
+
+
+class _Echo:
+    """Times a harmless request to a robot's watchdog, since the robot's clock cannot be trusted."""
+
+    def __init__(self, node: Node, robot: Sighting) -> None:
+        service = f"{robot.namespace}/{NAME}/list_parameters"
+        self._client = node.create_client(ListParameters, service, callback_group=Unwatched())
+        self._trips, self._asked = robot.round_trips, dict[int, float]()
+        self._polled_at = self._due = 0.0
+
+    def poll(self) -> None:
+        # An answer may have come just after the last poll, so that is taken as its time.
+        arrival, self._polled_at = self._polled_at, time.monotonic()
+        client = self._client
+        while header := client.handle.take_response(ListParameters.Response)[0]:
+            self._trips.append(arrival - self._asked[header.request_id.sequence_number])
+        if self._polled_at >= self._due and client.service_is_ready():
+            self._due = self._polled_at + _ECHO_SECONDS
+            self._asked[client.handle.send_request(ListParameters.Request())] = time.monotonic()
 
 
 def _note_endpoints(node: Node, topic: Topic) -> None:
