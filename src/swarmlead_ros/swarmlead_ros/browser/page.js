@@ -1,4 +1,4 @@
-// Runs once the page is up, with `link`, `sources` and the three plots from page.py.
+// Runs once the page is up, with `link`, `sources`, `hull_drop` and the three plots from page.py.
 // Words from the robots only ever go into textContent or onto the canvas.
 const $ = (id) => document.getElementById(id);
 const percent = (chance) => `${chance > 0 && chance < 0.095 ? +(100 * chance).toFixed(1) : Math.round(100 * chance)}%`;
@@ -64,12 +64,14 @@ function drawRobots() {
 
 // A label goes above its robot, or below if that place is taken, or nowhere.
 function drawLabels(rows, textOf) {
-  const scale = pixelsPerMetre(), placed = [];
+  const scale = pixelsPerMetre(), placed = [], hulls = sources.hull_labels.data;
+  const box = (text, x, y) => ({ text, x: x * scale, y: -y * scale, half: 4 * text.length });
+  const fixed = (hulls.text ?? []).map((text, n) => ({ ...box(text, hulls.x[n], hulls.y[n]), offset: hull_drop }));
   for (const row of [...rows].slice(0, MOST_LABELS)) {
-    const text = textOf(row), x = robots.x[row] * scale, y = -robots.y[row] * scale, half = 4 * text.length;
+    const { text, x, y, half } = box(textOf(row), robots.x[row], robots.y[row]);
     const clashes = (offset) => (other) =>
       Math.abs(other.x - x) < other.half + half && Math.abs(other.y + other.offset - y - offset) < 18;
-    const offset = [-32, 32].find((offset) => !placed.some(clashes(offset)));
+    const offset = [-32, 32].find((offset) => ![...fixed, ...placed].some(clashes(offset)));
     if (offset) placed.push({ row, text, x, y, half, offset });
   }
   const column = (key) => placed.map((label) => label[key]);

@@ -30,6 +30,7 @@ from swarmlead_ros.scene import RAMP
 _INK, _MUTED, _GRID, _NIGHT = "#e8edf4", "#9aa7b8", "#222b38", "#11161e"
 _GOAL, _TRUTH, _TROUBLE = "#3fd1b2", "#f29ad0", "#ff8a5c"
 _FONT = "system-ui, sans-serif"
+_HULL_LABEL_DROP = 11  # pixels
 _FILES = Path(__file__).parent
 _FORWARD = "dispatchEvent(new CustomEvent(`${plot}:${cb_obj.event_name}`, {detail: cb_obj}))"
 
@@ -67,7 +68,7 @@ def build_page(document: Document) -> Link:
     document.template_variables.update(
         style=_read("page.css"), ramp=", ".join(RAMP), reliability=RELIABILITY
     )
-    arguments = {"link": link, "sources": dict(sources), **plots}
+    arguments = {"link": link, "sources": dict(sources), "hull_drop": _HULL_LABEL_DROP, **plots}
     document.js_on_event(events.DocumentReady, CustomJS(args=arguments, code=_read("page.js")))
     return link
 
@@ -122,7 +123,7 @@ def _close_up(sources: _Sources) -> figure:
         "background_fill_alpha": 0.8,
         "padding": (4, 1),
     }
-    plane.text(y_offset=11, **words, **sources("hull_labels", "text"))
+    plane.text(y_offset=_HULL_LABEL_DROP, **words, **sources("hull_labels", "text"))
     plane.text(y_offset="offset", **words, **sources("labels", "text", "offset"))
     return plane
 
