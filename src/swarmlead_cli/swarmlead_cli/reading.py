@@ -4,11 +4,13 @@ import functools
 import inspect
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
+
+from swarmlead.recordings.options import ReadOptions
 
 if TYPE_CHECKING:
     from swarmlead.recordings.recording import Recording
@@ -17,21 +19,6 @@ Files = Annotated[
     list[Path],
     Argument(metavar="FILE...", help="A recording, or the files that together make one."),
 ]
-
-_OPTIONS: dict[str, tuple[Any, str, str]] = {
-    "fps": (float, "RATE", "Frames a second, if the file does not say or is wrong."),
-    "bodypart": (str, "NAME", "The body part to follow.  [default: the mean of all]"),
-    "min_confidence": (float, "P", "Set aside body parts with a lower likelihood or score."),
-    "topic": (str, "PATTERN", "The topics of a bag to read, such as '/*/odom'."),
-    "time_column": (str, "NAME", "A table's column of times."),
-    "id_column": (str, "NAME", "A table's column of individuals."),
-    "x_column": (str, "NAME", "A table's column of x or longitude."),
-    "y_column": (str, "NAME", "A table's column of y or latitude."),
-    "date_order": (str, "dmy|mdy|ymd", "How to read a date such as 01/02/2024."),
-    "decimal": (str, "point|comma", "How to read a number such as 1,234."),
-    "resample": (float, "RATE", "A common clock's rate; 0 for none.  [default: if clocks differ]"),
-    "max_gap": (float, "TIME", "The longest gap to bridge when clocks are resampled."),
-}
 
 
 @dataclass(frozen=True)
@@ -54,13 +41,14 @@ def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def gather(**arguments: Any) -> None:
-        options = {name: arguments.pop(name) for name in _OPTIONS}
+        options = {field.name: arguments.pop(field.name) for field in fields(ReadOptions)}
         command(reading=Reading(options), **arguments)
 
     own = inspect.signature(command, eval_str=True).parameters.values()
     parameters = [parameter for parameter in own if parameter.name != "reading"]
-    for name, (kind, metavar, text) in _OPTIONS.items():
-        option = Annotated[kind | None, Option(metavar=metavar, help=text)]  # type: ignore[valid-type]
+    for field in fields(ReadOptions):
+        name, kind, about = field.name, field.type, field.metadata
+        option = Annotated[kind, Option(metavar=about["placeholder"], help=about["description"])]  # type: ignore[valid-type]
         parameters.append(
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
         )

@@ -111,7 +111,7 @@ class SwarmNode(Node, Generic[P]):
         descriptor = ParameterDescriptor(
             description=field.metadata["description"],
             additional_constraints="From {:,.10g} to {:,.10g}.".format(*limits) if limits else "",
-            read_only=not field.metadata["live"],
+            read_only=not field.metadata.get("live"),
             dynamic_typing=True,  # so that `speed:=2` is as good as `speed:=2.0`
         )
         default = list(field.default) if isinstance(field.default, tuple) else field.default

@@ -27,7 +27,7 @@ _BURST = 32  # frames between two looks at the node's other work
 
 
 @dataclass(frozen=True)
-class Parameters(Settings):
+class Parameters(Settings, ReadOptions):
     files: tuple[str, ...] = parameter((), "A recording, or the files that together make one.")
     speed: float = parameter(
         1.0, "Times real time; 0 is as fast as the listeners read.", (0, MAX_SPEED), live=True
@@ -41,18 +41,6 @@ class Parameters(Settings):
     timeout: float = parameter(
         120.0, "Seconds after which it goes on without a silent listener.", (0.01, 3600)
     )
-    fps: float | None = parameter(None, "As --fps.")
-    bodypart: str | None = parameter(None, "As --bodypart.")
-    min_confidence: float | None = parameter(None, "As --min-confidence.")
-    topic: str | None = parameter(None, "As --topic.")
-    time_column: str | None = parameter(None, "As --time-column.")
-    id_column: str | None = parameter(None, "As --id-column.")
-    x_column: str | None = parameter(None, "As --x-column.")
-    y_column: str | None = parameter(None, "As --y-column.")
-    date_order: str | None = parameter(None, "As --date-order.")
-    decimal: str | None = parameter(None, "As --decimal.")
-    resample: float | None = parameter(None, "As --resample.")
-    max_gap: float | None = parameter(None, "As --max-gap.")
 
 
 class Replay(SwarmNode[Parameters]):
