@@ -68,10 +68,13 @@ def _read_data_frame(frame: Any, options: ReadOptions) -> Samples:
             header, series = [*header, str(name)], [*series, index]
 
     def fetch(place: int) -> pa.ChunkedArray:
+        cells = series[place]
+        if getattr(cells.dtype, "tz", None):  # Arrow gets at these in a way that pandas is ending
+            cells = cells.array.tz_convert(None).to_numpy()
         try:
-            column = pa.array(series[place], from_pandas=True)
+            column = pa.array(cells, from_pandas=True)
         except (TypeError, ValueError):  # of mixed types
-            column = pa.array(series[place].astype("string"), from_pandas=True)
+            column = pa.array(cells.astype("string"), from_pandas=True)
         return column if isinstance(column, pa.ChunkedArray) else pa.chunked_array([column])
 
     return read_any_table(ArrowTable(header, "data frame", fetch, options.decimal), options)
