@@ -120,19 +120,29 @@ def false_names() -> None:
 
 
 def damage() -> None:
-    clean = [source(seed) for source in (rally, *TEXTBOOK.values()) for seed in range(6)]
+    led, unled = (
+        [source(seed, flag) for source in (rally, *TEXTBOOK.values()) for seed in range(12)]
+        for flag in (True, False)
+    )
 
-    def cases(**faults: float) -> Iterator[Case]:
+    def cases(clean: list[Case], faults: dict[str, float]) -> Iterator[Case]:
         for index, (recording, leaders, _) in enumerate(clean):
             places = recording.dense().view(complex)[..., 0]
             roles = np.tile(np.isin(recording.ids, list(leaders)), (len(places), 1)).astype(np.int8)
             trial = damaged(Dice(TESTING, index), Trial(places, roles), **faults)
             yield Case(trial.recording(), leaders_of(trial))
 
-    levels = {"outliers": (0.01, 0.1, 0.3), "swaps": (1, 5, 20), "breaks": (1, 5, 20)}
-    rows = (compared(f"{k}: {n}", cases(**{k: n})) for k, some in levels.items() for n in some)
-    comparison("Undamaged", [compared("none", clean)])
-    comparison("The share of outliers, and swaps and breaks for each track", rows)
+    def row(name: str, faults: dict[str, float]) -> Row:
+        named = [bool(identify(case.recording).leaders) for case in cases(unled, faults)]
+        return *compared(name, cases(led, faults)), percent(np.mean(named))
+
+    levels = {"outliers": (0.01, 0.1, 0.3), "swaps": (1, 5, 20), "breaks": (1, 5, 20, 50)}
+    faults = {"none": {}} | {f"{k}: {n}": {k: n} for k, some in levels.items() for n in some}
+    measure.table(
+        "The share of outliers, and swaps and breaks for each track: first / precision / recall",
+        ["damage", "runs", "confidence", *METHODS, "leaderless, with a name"],
+        (row(*pair) for pair in faults.items()),
+    )
 
 
 def leaders_of(trial: Trial) -> list[str]:

@@ -81,6 +81,17 @@ def _draw_rule(dice: Dice, gap: float) -> _Rule:
     return _Rule(0, 0, gap, top_speed, agility, gap * dice.maybe(0.4, 0.3, 0.8))
 
 
+def _draw_succession(dice: Dice, order: Order) -> tuple[np.ndarray, np.ndarray]:
+    """The roles, and who has each rank, at each step."""
+    roles, ranks = draw_roles(dice, order._replace(stall=False)), np.arange(order.agents)
+    first = (roles == LEADER).argmax(axis=1)[:, None]
+    if not order.handover or dice.chance(0.35):  # all move up a rank
+        return roles, (ranks + first) % order.agents
+    # The lead goes to the rear, so that being always second is no sign of leading.
+    roles, first = np.ascontiguousarray(roles[:, -ranks]), -first % order.agents
+    return roles, np.where(ranks == 0, first, np.where(ranks == first, 0, ranks))
+
+
 def _run(
     dice: Dice,
     order: Order,
@@ -92,7 +103,7 @@ def _run(
 ) -> Swarm:
     """`guides`, `lags` and `stations` go by rank; the leader has rank 0."""
     agents, steps, pace = order.agents, order.steps, dice.scale(8, 200)
-    roles = draw_roles(dice, order._replace(stall=False))
+    roles, line = _draw_succession(dice, order)
     wishes = np.column_stack(
         [draw_bearings(dice, steps, pace) * draw_speeds(dice, steps, pace, 0.3) for _ in roles.T]
     )
@@ -122,7 +133,7 @@ def _run(
     places[0] = stations + spacing * dice.scatter(agents) * agents**0.5 * dice.scale(0.1, 0.7)
     if guides[-1, 0] == agents - 2 and dice.chance(0.8):
         places[0] = spacing * (0.2 * dice.scatter(agents) - np.arange(agents) * unit(wishes[0, 0]))
-    links = guides, lags.astype(int), stations
+    links = guides, lags.astype(int), stations, line, line.argsort(axis=1)
     _advance(_Rule._make(map(float, rule)), places, roles, links, wishes, resolves, jolts, lapses)
     return Swarm(places, roles, math.inf)
 
@@ -138,23 +149,22 @@ def _advance(
     jolts: np.ndarray,
     lapses: np.ndarray,
 ) -> None:
-    guides, lags, stations = links
+    guides, lags, stations, line, ranks = links
     steps, agents = places.shape
     velocities, headings = np.zeros_like(places), np.ones_like(places)
     centres, drifts = np.zeros(steps, np.complex128), np.zeros(steps, np.complex128)
     veers = np.ones(agents, np.complex128)  # how far the wall has turned each one's own course
     for step in range(steps - 1):
-        first = np.argmax(roles[step] == LEADER)
         centres[step], drifts[step] = places[step].sum(), velocities[step].sum()
         for one in range(agents):
-            place, rank = places[step, one], (one - first) % agents
+            place, rank = places[step, one], ranks[step, one]
             wish, then = wishes[step, one] * veers[one], max(step - lags[rank], 0)
             if rule.dish and length(place) > rule.dish and (wish / place).real > 0:
                 along = unit(place) * (1j if (wish / place).imag > 0 else -1j) - 0.1 * unit(place)
                 veers[one] *= unit(along / wish)
                 wish = wishes[step, one] * veers[one]
             if roles[step, one] == LEADER:
-                gap = length(places[step, (one + 1) % agents] - place)
+                gap = length(places[step, line[step, 1]] - place)
                 if rule.waits:
                     wish *= min(max(3 - 2 * gap / (rule.waits + lags[1]), 0.0), 1.0)
             else:
@@ -162,7 +172,7 @@ def _advance(
                     target = (centres[then] - places[then, one]) / (agents - 1)
                     course = (drifts[then] - velocities[then, one]) / (agents - 1)
                 else:
-                    a, b = (guides[rank, 0] + first) % agents, (guides[rank, 1] + first) % agents
+                    a, b = line[step, guides[rank, 0]], line[step, guides[rank, 1]]
                     target = (places[then, a] + places[then, b]) * 0.5
                     target += stations[rank] * (headings[then, a] if rule.turning else 1 + 0j)
                     course = (velocities[then, a] + velocities[then, b]) * 0.5

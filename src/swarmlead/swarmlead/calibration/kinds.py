@@ -22,6 +22,7 @@ from swarmlead.recordings.recording import Recording
 
 ABSENT = -1
 FOLLOWED_SHARE = 0.4  # of its time in the lead, a leader has a follower within reach
+_MOST_CELLS = 5e6  # frames x tracks, once they are broken
 
 
 class Kind(NamedTuple):
@@ -169,7 +170,9 @@ def draw_trial(dice: Dice, kind: str) -> Trial:
         Trial(places, roles),
         outliers=dice.maybe(0.08, 0.001, 0.1),
         swaps=dice.maybe(0.07, 0.2, 12),
-        breaks=dice.maybe(0.05, 0.3, 6),
+        breaks=min(
+            dice.maybe(0.1, 0.5, 60), len(places) / 15, _MOST_CELLS / places.size, 2000 / agents
+        ),
     )
 
 

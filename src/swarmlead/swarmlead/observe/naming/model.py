@@ -98,7 +98,7 @@ def standing(cues: Cues, scores: np.ndarray) -> np.ndarray:
         (high - low) / 2,
         np.log(np.clip(cues.crowd, 2, 300)) / 2,
         2 / max(cues.crowd, 2),
-        min(np.log(len(scores) / max(cues.crowd, 1)), 2),
+        np.log(len(scores) / max(cues.crowd, 1)),  # of many fragments, some stand out by chance
     )
     return np.clip(np.column_stack(np.broadcast_arrays(*columns)), -4, 4)
 
