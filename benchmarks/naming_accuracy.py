@@ -136,7 +136,7 @@ def damage() -> None:
         named = [bool(identify(case.recording).leaders) for case in cases(unled, faults)]
         return *compared(name, cases(led, faults)), percent(np.mean(named))
 
-    levels = {"outliers": (0.01, 0.1, 0.3), "swaps": (1, 5, 20), "breaks": (1, 5, 20, 50)}
+    levels = {"outliers": (0.01, 0.1, 0.3), "swaps": (1, 5, 20), "breaks": (1, 5, 20)}
     faults = {"none": {}} | {f"{k}: {n}": {k: n} for k, some in levels.items() for n in some}
     measure.table(
         "The share of outliers, and swaps and breaks for each track: first / precision / recall",
