@@ -1,6 +1,7 @@
-"""Real files from the trackers, where a folder of samples lies beside the checkout."""
+"""Real files from the trackers, if `SWARMLEAD_SAMPLES` names a folder of them."""
 
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.testing import assert_allclose
 
 from swarmlead import load_recording
 
-SAMPLES = Path(__file__).parents[3] / "shared" / "formats"
+SAMPLES = Path(os.environ.get("SWARMLEAD_SAMPLES", "samples"))
 INDEX = SAMPLES / "expected.json"
 EXPECTED = json.loads(INDEX.read_text()) if INDEX.exists() else {}
 
