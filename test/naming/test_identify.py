@@ -1,6 +1,7 @@
 """`identify` on swarms whose answers are known."""
 
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ from swarmlead.observe.naming import words
 from swarmlead.observe.naming.trials import sum_up
 from swarmlead.observe.naming.verdict import Verdict
 
-RECORDINGS = Path(__file__).parents[3] / "shared" / "recordings"
+RECORDINGS = Path(os.environ.get("SWARMLEAD_RECORDINGS", "recordings"))
 
 
 @pytest.fixture(scope="module")
@@ -158,7 +159,7 @@ def test_trials_sum_up_by_individual():
     assert sum_up(verdicts) == [("a", 0.6, 2, 1, 1), ("c", 0.4, 1, 0, 1), ("b", 0.1, 1, 0, 0)]
 
 
-@pytest.mark.skipif(not RECORDINGS.is_dir(), reason="no public recordings beside the project")
+@pytest.mark.skipif(not RECORDINGS.is_dir(), reason="SWARMLEAD_RECORDINGS names no folder")
 def test_first_place_in_public_recordings():
     shares = []
     for truth in RECORDINGS.glob("*/truth.json"):
