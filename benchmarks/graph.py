@@ -25,8 +25,14 @@ def time_graph(scenario: str, agents: int) -> list[object]:
     with running(sim_graph(options, ["observer"])) as probe:
         pids = [child.pid for child in probe.processes.children.values()]
         arrivals: list[float] = []
-        probe.subscribe(wire.CLOCK, lambda _: arrivals.append(time.monotonic()), wire.QUEUED)
-        clock, verdicts = probe.collect(wire.CLOCK), probe.collect(observer_wire.LEADERS)
+        clock: list[int] = []
+
+        def tick(stamp: int) -> None:
+            clock.append(stamp)
+            arrivals.append(time.monotonic())
+
+        probe.subscribe(wire.CLOCK, tick, wire.QUEUED)
+        verdicts = probe.collect(observer_wire.LEADERS)
         probe.wait(lambda: verdicts and verdicts[-1].stamp > 0)  # everything is compiled
 
         def watch() -> tuple[float, float, float]:

@@ -71,7 +71,7 @@ def _read_text(path: Path, options: ReadOptions) -> Samples:
     head = Head(path)
     readers = [motive.read_text, deeplabcut.read_text]
     readers += [mot.read_text] * (options.x_column is None)
-    for separator, rows in head.splits():
+    for separator, rows in head.splits:
         for reader in readers:
             if samples := reader(head, separator, rows, options):
                 return samples

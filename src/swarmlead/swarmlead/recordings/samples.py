@@ -8,7 +8,7 @@ import numpy as np
 
 from swarmlead.errors import InputError
 from swarmlead.recordings.limits import check_size
-from swarmlead.recordings.threads import taken
+from swarmlead.recordings.threads import in_threads, taken
 
 HEIGHT = "height set aside"
 
@@ -60,7 +60,8 @@ def from_grid(
     kept[:, :1] = True  # so that a frame with nobody in it is still a frame
     check_size(np.count_nonzero(kept))
     who = np.broadcast_to(np.arange(x.shape[1], dtype=np.int32), x.shape)
-    who, x, y = (grid.flatten() if kept.all() else grid[kept] for grid in (who, x, y))
+    whole = kept.all()
+    x, y, who = in_threads(lambda grid: grid.flatten() if whole else grid[kept], (x, y, who))
     times = np.repeat(np.asarray(times, float), kept.sum(axis=1))
     x, y = np.asarray(x, float), np.asarray(y, float)
     return Samples(None if names is None else list(names), who, times, x, y, **facts)

@@ -13,7 +13,7 @@ from swarmlead.recordings.units import unit_named
 
 
 def find_table(head: Head, options: ReadOptions) -> TextTable:
-    splits = list(head.splits())
+    splits = head.splits
     for separator, rows in splits:
         if (line := _header_line(rows, options)) is not None:
             header, first = _full_header(rows, line)

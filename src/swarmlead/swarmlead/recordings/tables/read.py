@@ -16,6 +16,7 @@ from swarmlead.recordings.tables.cells import Cells, Table
 from swarmlead.recordings.tables.layout import Layout, find_layout
 from swarmlead.recordings.tables.times import Times, read_times
 from swarmlead.recordings.tables.unnamed_ids import find_ids
+from swarmlead.recordings.threads import in_threads
 from swarmlead.recordings.trackers.poses import chosen_part
 from swarmlead.recordings.units import DEGREES, METRES
 
@@ -47,7 +48,7 @@ def read_table(table: Table, options: ReadOptions) -> Samples:
     facts |= {"doubtful_date": times.doubtful_date, "y_down": unit == "px"}
     if layout.wide:
         rows = slice(None) if timed.all() else timed
-        across, along = (np.array(values).T[rows] for values in (x, y))
+        across, along = in_threads(lambda values: np.array(values).T[rows], (x, y))
         names = [pair.label for pair in layout.pairs]
         samples = from_grid(
             across, along, times.values[rows], names, source=f"wide {table.source}", **facts

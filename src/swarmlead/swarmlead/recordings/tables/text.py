@@ -1,6 +1,7 @@
 """Delimited text. Arrow reads it where it is regular, and Python's `csv` where it is not."""
 
 import csv
+import functools
 import io
 import itertools
 import re
@@ -54,12 +55,15 @@ class Head:
         if not "".join(self._text).strip():
             raise InputError("it is empty" if len(start) < size else "its first line has no end")
 
-    def splits(self) -> Iterator[tuple[str, Rows]]:
+    @functools.cached_property
+    def splits(self) -> list[tuple[str, Rows]]:
         """The lines as rows of trimmed cells, for each separator that they hold."""
+        found = []
         for separator in SEPARATORS:
             if any(separator in line for line in self._text):
                 with suppress(csv.Error):
-                    yield separator, [_split(line, separator) for line in self._text]
+                    found.append((separator, [_split(line, separator) for line in self._text]))
+        return found
 
 
 def _split(line: str, separator: str) -> list[str]:
