@@ -62,7 +62,7 @@ function drawRobots() {
   });
 }
 
-// A label goes above its robot, or below if that place is taken, or nowhere.
+// A label goes above its robot, or below or higher up if that place is taken, or nowhere.
 function drawLabels(rows, textOf) {
   const scale = pixelsPerMetre(), placed = [], hulls = sources.hull_labels.data;
   const box = (text, x, y) => ({ text, x: x * scale, y: -y * scale, half: 4 * text.length });
@@ -71,7 +71,7 @@ function drawLabels(rows, textOf) {
     const { text, x, y, half } = box(textOf(row), robots.x[row], robots.y[row]);
     const clashes = (offset) => (other) =>
       Math.abs(other.x - x) < other.half + half && Math.abs(other.y + other.offset - y - offset) < 18;
-    const offset = [-32, 32].find((offset) => ![...fixed, ...placed].some(clashes(offset)));
+    const offset = [-32, 32, -52].find((offset) => ![...fixed, ...placed].some(clashes(offset)));
     if (offset) placed.push({ row, text, x, y, half, offset });
   }
   const column = (key) => placed.map((label) => label[key]);
