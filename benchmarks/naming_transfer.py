@@ -81,13 +81,13 @@ def rows(examples: Sequence[Example]) -> Iterator[tuple[object, ...]]:
     yield "**mean**", *map(percent, shares), f"{error:.2f}; pooled {calibration_error(pooled):.2f}"
 
 
-def main(examples: Sequence[Example] = ()) -> None:
+def main() -> None:
     first = ["shipped model", "left out", *METHODS[1:]]
     with threadpool_limits(1):
         measure.table(
             f"First place right, and leaderless runs with a name; {TEST_RUNS} runs of each kind",
             ["kind", *first, "false name: shipped", "left out", "calibration error, left out"],
-            rows(examples or draw_examples(RUNS)),
+            rows(draw_examples(RUNS)),
         )
 
 
